@@ -1,0 +1,1 @@
+"""The cc-sdk command: one thin module per subcommand."""

@@ -1,0 +1,33 @@
+"""The entry point: finds a subcommand's module and turns errors into one line."""
+
+import importlib
+from typing import Any
+
+import click
+
+from cc_sdk.errors import CCError
+
+COMMANDS = ("estimate", "balance", "export", "camera", "models", "train", "evaluate", "reproduce", "benchmark")
+
+
+class _Commands(click.Group):
+    """Imports only the subcommand that runs, which keeps start-up short."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = cmd_name.lower()
+        return importlib.import_module(f"cc_sdk.cli.{name}").command if name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except CCError as error:
+            raise click.ClickException(" ".join(str(error).split())) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="cc-sdk")
+def main() -> None:
+    """Auto white balance for any camera."""

@@ -1,0 +1,39 @@
+"""Where bundled files are, and how outputs are written."""
+
+import os
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+
+from cc_sdk.errors import CCError
+
+PathLike = str | os.PathLike[str]
+
+
+def bundled_folder(name: str) -> Path:
+    """The repository's top-level folder `name`, which the wheel carries inside the package."""
+    package = Path(__file__).parent
+    in_wheel = package / "_bundled" / name
+    return in_wheel if in_wheel.is_dir() else package.parent / name
+
+
+def write_whole(path: PathLike, content: bytes) -> None:
+    """Write a file so that it appears whole or not at all."""
+    path = Path(path)
+    partial = path.parent / f".{uuid.uuid4().hex}.partial"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(content)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise CCError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def refuse_to_overwrite(output: PathLike, inputs: Iterable[PathLike]) -> None:
+    """Raise if `output` is one of `inputs`, under any name."""
+    output = Path(output)
+    if output.exists() and any(Path(source).exists() and output.samefile(source) for source in inputs):
+        raise CCError(f"An output must not overwrite an input. Received: output={output}. Choose another name.")

@@ -1,0 +1,15 @@
+import os
+from pathlib import Path
+
+import pytest
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of public data, which is not part of the repository."""
+    folder = Path(os.environ.get("CC_SDK_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("set CC_SDK_DATA to the folder of public data")
+    return folder
