@@ -1,0 +1,57 @@
+"""The versioned JSON record that every saved network and exported model carries."""
+
+import json
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Self
+
+from cc_sdk.cameras import REFERENCE_SPACE
+from cc_sdk.errors import CCError
+
+FORMAT_VERSION = 1
+RECORD_KEY = "cc_sdk"
+SPACES = ("reference", "any", "srgb", "native")
+PRECISIONS = ("float32", "float16", "int8")
+INPUT_CONVENTION = (
+    "[1, H, W, 3] float32: the whole frame area-averaged to H x W; linear RGB, black at 0, white at 1, "
+    "clipped and masked pixels 0"
+)
+
+
+@dataclass(frozen=True)
+class ModelRecord:
+    """What a model is, what it takes and where it came from."""
+
+    model: str
+    space: str
+    """The RGB that the network was trained on: "reference" (needs a camera), "any" (any sensor's, as it is),
+    "srgb" (a finished photograph in linear light) or "native" (that of one camera without a profile)."""
+    training_data: str = "not stated"
+    licence: str = "not stated"
+    reference_space: str = REFERENCE_SPACE
+    camera: dict[str, Any] | None = None
+    """The profile that is baked in, as `Camera.to_dict` gives it."""
+    precision: str = "float32"
+    input_convention: str = INPUT_CONVENTION
+    format_version: int = FORMAT_VERSION
+
+    def __post_init__(self) -> None:
+        for name, allowed in (("space", SPACES), ("precision", PRECISIONS)):
+            if (value := getattr(self, name)) not in allowed:
+                raise CCError(f"A model's {name} is one of {', '.join(allowed)}. Received: {name}={value!r}.")
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), separators=(",", ":"))
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        """Read a record. Unknown keys are ignored, so that a key can be added without a new version."""
+        try:
+            stored = json.loads(text)
+            if stored["format_version"] > FORMAT_VERSION:
+                raise CCError(
+                    f"This release reads models up to format_version {FORMAT_VERSION}. "
+                    f"Received: format_version={stored['format_version']}. Upgrade cc-sdk."
+                )
+            return cls(**{field.name: stored[field.name] for field in fields(cls)})
+        except (ValueError, KeyError, TypeError) as error:
+            raise CCError(f"The model's record is damaged ({error!r}). Export or save the model again.") from error
