@@ -75,8 +75,8 @@ def _erode(usable: np.ndarray) -> np.ndarray:
 METHODS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "gray_world": MinkowskiMethod(order=0, p=1, sigma=0),
     "white_patch": MinkowskiMethod(order=0, p=math.inf, sigma=0),
-    "shades_of_gray": MinkowskiMethod(order=0, p=4, sigma=0),
-    "general_gray_world": MinkowskiMethod(order=0, p=4, sigma=1 / 128),
-    "gray_edge": MinkowskiMethod(order=1, p=2, sigma=1 / 128),
-    "gray_edge_2": MinkowskiMethod(order=2, p=2, sigma=1 / 128),
+    "shades_of_gray": MinkowskiMethod(order=0, p=2, sigma=0),
+    "general_gray_world": MinkowskiMethod(order=0, p=3, sigma=1 / 128),
+    "gray_edge": MinkowskiMethod(order=1, p=1, sigma=1 / 128),
+    "gray_edge_2": MinkowskiMethod(order=2, p=1, sigma=1 / 64),
 }
