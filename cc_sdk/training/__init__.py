@@ -1,0 +1,1 @@
+"""Recipes, augmentation and the training loop. Needs the `[train]` extra."""

@@ -1,0 +1,38 @@
+"""Training losses."""
+
+from typing import Any
+
+import keras
+from keras import ops
+
+# Keeps the root's slope finite where an estimate equals its label; about 0.2 degrees.
+_SQUARED_DISTANCE_FLOOR = 1e-5
+_EXPECTED_ERROR_WEIGHT = 0.005
+_DEGREES_PER_RADIAN = 57.29578
+
+
+def unit_distance(labels: Any, estimates: Any) -> Any:
+    """Euclidean distance between unit vectors, per sample: the angle in radians, without arccos's infinite slope."""
+    return ops.sqrt(ops.sum(ops.square(estimates - labels), axis=-1) + _SQUARED_DISTANCE_FLOOR)
+
+
+class Objective(keras.Model):
+    """Trains a model's illuminant and, if it has one, its expected error."""
+
+    def __init__(self, model: keras.Model) -> None:
+        super().__init__()
+        self.model = model
+
+    def call(self, inputs: Any, training: bool = False) -> Any:
+        return self.model(inputs, training=training)
+
+    def compute_loss(
+        self, x: Any = None, y: Any = None, y_pred: Any = None, sample_weight: Any = None, training: bool = True
+    ) -> Any:
+        if not isinstance(y_pred, dict):
+            return ops.mean(unit_distance(y, y_pred))
+        distance = unit_distance(y, y_pred["illuminant"])
+        expected = y_pred["expected_error_deg"][:, 0]
+        # The negative log likelihood of an exponential distribution, which is least at the mean error.
+        surprise = ops.stop_gradient(distance) * _DEGREES_PER_RADIAN / expected + ops.log(expected)
+        return ops.mean(distance + _EXPECTED_ERROR_WEIGHT * surprise)

@@ -1,0 +1,52 @@
+"""What the training loop needs to know about an architecture."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import keras
+import numpy as np
+
+from cc_sdk.training.recipe import Recipe, Stage
+from cc_sdk.training.working_scenes import WorkingScenes
+
+_PREDICTION_BATCH = 32
+
+
+@dataclass(frozen=True)
+class Task:
+    """One stage's learning problem."""
+
+    model: keras.Model
+    """The network, or a model that shares its weights, such as its patch estimator."""
+    draw_batch: Callable[[np.random.Generator], tuple[np.ndarray, np.ndarray]]
+    """Inputs for `model` and unit-length labels. It keeps no state, so that a resumed run repeats exactly."""
+
+
+def predict(network: keras.Model, images: np.ndarray) -> dict[str, np.ndarray]:
+    """A network's outputs by name."""
+    outputs = network.predict_on_batch(images)
+    return outputs if isinstance(outputs, dict) else {"illuminant": outputs}
+
+
+def predict_scenes(network: keras.Model, scenes: WorkingScenes) -> dict[str, np.ndarray]:
+    """A network's outputs for whole scenes, a few at a time."""
+    batches = np.array_split(np.arange(len(scenes)), -(-len(scenes) // _PREDICTION_BATCH))
+    parts = [predict(network, scenes.images(batch, network.input_shape[1:3])) for batch in batches]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def scene_errors_deg(network: keras.Model, scenes: WorkingScenes) -> np.ndarray:
+    """A network's recovery error on each scene, in the scene's own camera RGB."""
+    return scenes.error_in_camera_deg(predict_scenes(network, scenes)["illuminant"])
+
+
+@dataclass(frozen=True)
+class Method:
+    """An architecture and the way it is trained."""
+
+    build: Callable[[Recipe, str], keras.Model]
+    """The network for a recipe. The second argument is the Keras dtype policy of its heavy layers."""
+    task: Callable[[keras.Model, Recipe, Stage, WorkingScenes], Task]
+    prepare_validation: Callable[[Recipe, WorkingScenes], WorkingScenes] = lambda recipe, scenes: scenes
+    calibrate: Callable[[keras.Model, WorkingScenes], None] = lambda network, validation: None
+    """Adjusts the trained network on validation scenes."""

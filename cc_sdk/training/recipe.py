@@ -1,0 +1,99 @@
+"""A recipe: everything but the data that decides what a training run makes."""
+
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from cc_sdk.errors import CCError
+from cc_sdk.files import PathLike, bundled_folder
+
+FORMAT_VERSION = 1
+RECIPE_FILE = "recipe.toml"
+
+Count = Annotated[int, Meta(ge=1)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+NonNegative = Annotated[float, Meta(ge=0)]
+
+
+class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A table of a recipe. A misspelt key is an error."""
+
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+class Stage(Options, frozen=True, kw_only=True):
+    """One run of an optimizer."""
+
+    name: str = "image"
+    """What is fitted. Architectures that train in several stages say which names they know."""
+    steps: Count
+    batch_size: Count = 64
+    optimizer: Literal["adamw", "muon", "rprop"] = "adamw"
+    learning_rate: Annotated[float, Meta(gt=0)] = 1e-3
+    weight_decay: NonNegative = 0.0
+    validate_every: Count = 500
+    patience: Count | None = None
+    """Stop after this many validations without a gain."""
+
+
+class Recipe(Options, frozen=True, kw_only=True):
+    format_version: int
+    name: str
+    architecture: str
+    space: Literal["reference", "any", "srgb", "native"] = "reference"
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
+    image_size: tuple[Count, Count] = (64, 64)
+    """The height and width at which training images are loaded."""
+    start_from: str | None = None
+    """A zoo name or a .keras file to fine-tune."""
+    network: dict[str, Any] = {}
+    augmentation: dict[str, Any] = {}
+    stages: Annotated[tuple[Stage, ...], Meta(min_length=1)]
+
+
+def load_recipe(source: PathLike, overrides: Iterable[str] = ()) -> Recipe:
+    """Read a TOML file, or a zoo model's recipe by name. Overrides look like `stages.0.steps=500`."""
+    zoo = {path.parent.name: path for path in sorted(bundled_folder("models").glob(f"*/{RECIPE_FILE}"))}
+    path = zoo.get(str(source).lower(), Path(source))
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise CCError(f"A recipe is a TOML file or one of {', '.join(zoo)}. Received: recipe={source}.") from error
+    except ValueError as error:
+        raise CCError(f"A recipe must be TOML in UTF-8. Received: {path}: {error}.") from error
+    if table.get("format_version") != FORMAT_VERSION:
+        raise CCError(
+            f"This release reads recipes with format_version = {FORMAT_VERSION}. "
+            f"Received: format_version={table.get('format_version')} in {path}."
+        )
+    for override in overrides:
+        _apply_override(table, override)
+    recipe = read_options(table, Recipe, str(path))
+    if len({stage.name for stage in recipe.stages}) < len(recipe.stages):
+        raise CCError(f"Each stage needs its own name. Received: {[stage.name for stage in recipe.stages]}.")
+    return recipe
+
+
+def read_options(table: dict[str, Any], kind: type[OptionsT], where: str) -> OptionsT:
+    """Check a table's keys, types and ranges against `kind`."""
+    try:
+        return msgspec.convert(table, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise CCError(f"The recipe is not valid ({where}): {error}.") from error
+
+
+def _apply_override(table: Any, override: str) -> None:
+    try:
+        path, text = override.split("=", 1)
+        *parents, key = path.strip().split(".")
+        for parent in parents:
+            table = table[int(parent)] if isinstance(table, list) else table.setdefault(parent, {})
+        # Single values stay text until read_options converts them, so names need no quotes.
+        table[key] = tomllib.loads(f"value = {text}")["value"] if text.startswith(("[", '"')) else text
+    except (ValueError, IndexError, TypeError, AttributeError) as error:
+        raise CCError(f"An override looks like stages.0.steps=500. Received: {override}.") from error
