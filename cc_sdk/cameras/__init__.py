@@ -1,0 +1,16 @@
+"""Cameras: calibrations in, and one 3x3 into the reference space out."""
+
+from cc_sdk.cameras.camera import Camera, CameraLike, camera_from_raw_file
+from cc_sdk.cameras.conversion import least_squares_conversion
+from cc_sdk.cameras.reference import REFERENCE_DAYLIGHT, REFERENCE_SPACE
+from cc_sdk.cameras.sources import builtin_names
+
+__all__ = [
+    "REFERENCE_DAYLIGHT",
+    "REFERENCE_SPACE",
+    "Camera",
+    "CameraLike",
+    "builtin_names",
+    "camera_from_raw_file",
+    "least_squares_conversion",
+]

@@ -1,0 +1,202 @@
+"""`Camera`: one sensor's 3x3 into the reference space, its colorimetry, and the calibration that both came from."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cc_sdk.cameras.calibration import observe
+from cc_sdk.cameras.color_matrices import ColorMatrices
+from cc_sdk.cameras.colorimetry import D65_KELVIN, xyz_to_temperature
+from cc_sdk.cameras.fit import fit_angles
+from cc_sdk.cameras.lights import parse_light
+from cc_sdk.cameras.plausibility import check_invertible
+from cc_sdk.cameras.raw_file import read_raw_file
+from cc_sdk.cameras.reference import REFERENCE_SPACE
+from cc_sdk.cameras.sources import read_source
+from cc_sdk.cameras.values import Calibration, finite_array, matrix_3x3, positive_colors, read_only
+from cc_sdk.errors import CCError
+from cc_sdk.files import PathLike, write_whole
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    """A calibrated sensor. Make one with `load` or a `from_` method. Matrices act on column vectors of raw RGB."""
+
+    name: str
+    camera_to_reference: np.ndarray
+    """(3, 3), scaled so that it keeps the green of a D65 white."""
+    color_matrices: ColorMatrices = field(repr=False)
+    _calibration_json: str = field(repr=False)
+    reference_space: str = REFERENCE_SPACE
+
+    @classmethod
+    def load(cls, source: "CameraLike") -> "Camera":
+        """From a built-in name, a saved profile or any calibration file."""
+        if isinstance(source, Camera):
+            return source
+        if not isinstance(source, str | os.PathLike):
+            raise CCError(f"A camera is a Camera, a built-in name or a path. Received: a {type(source).__name__}.")
+        found = read_source(os.fspath(source))
+        with _naming(source):
+            return cls.from_dict(found) if "format_version" in found else cls.from_calibration(**found)
+
+    @classmethod
+    def from_color_matrices(cls, xyz_to_camera: Mapping[Any, ArrayLike], name: str = "custom") -> "Camera":
+        """From DNG or Android matrices by the light that each is for: `{2856: for_a, 6504: for_d65}`. One will do."""
+        entries = [
+            {"kelvin": parse_light(light).kelvin, "xyz_to_camera": matrix_3x3(matrix, "xyz_to_camera")}
+            for light, matrix in _by_light(xyz_to_camera, "xyz_to_camera")
+        ]
+        return cls.from_calibration({"kind": "color_matrices", "matrices": entries}, name)
+
+    @classmethod
+    def from_sensitivities(cls, wavelengths_nm: ArrayLike, rgb: ArrayLike, name: str = "custom") -> "Camera":
+        """From (N,) wavelengths and (N, 3) responses to equal energy, the three channels on one scale."""
+        wavelengths = finite_array(wavelengths_nm, "wavelengths_nm", (None,))
+        curves = finite_array(rgb, "rgb", (len(wavelengths), 3))
+        return cls.from_calibration({"kind": "sensitivities", "wavelengths_nm": wavelengths, "rgb": curves}, name)
+
+    @classmethod
+    def from_chart(cls, patches: Mapping[Any, ArrayLike], name: str = "custom") -> "Camera":
+        """From a ColorChecker's (24, 3) raw values, black subtracted, by light: `{"A": warm, "D65": cool}`."""
+        charts = [
+            {"light": str(light), "rgb": finite_array(rgb, "patches", (24, 3))}
+            for light, rgb in _by_light(patches, "patches")
+        ]
+        return cls.from_calibration({"kind": "chart", "charts": charts}, name)
+
+    @classmethod
+    def from_calibration(cls, calibration: Calibration, name: str = "custom") -> "Camera":
+        """Fit the 3x3. `Camera.from_calibration(old.calibration)` fits a saved profile again."""
+        observations = observe(calibration)
+        matrix = fit_angles(observations.camera, observations.reference)
+        daylight = observations.color_matrices.white_at(D65_KELVIN)
+        matrix *= daylight[1] / (matrix @ daylight)[1]
+        calibration_json = json.dumps(calibration, default=lambda array: array.tolist())
+        # Rounding keeps profiles short, and makes the reference's own matrix exactly the identity.
+        return cls(
+            str(name), read_only(matrix.round(8) + 0.0), observations.color_matrices.normalized(), calibration_json
+        )
+
+    @classmethod
+    def from_dict(cls, profile: Mapping[str, Any]) -> "Camera":
+        """The inverse of `to_dict`. Nothing is fitted."""
+        try:
+            _check_version_and_space(profile["format_version"], profile["reference_space"])
+            matrix = matrix_3x3(profile["camera_to_reference"], "camera_to_reference")
+            by_kelvin = {
+                parse_light(entry["kelvin"]).kelvin: matrix_3x3(entry["xyz_to_camera"], "xyz_to_camera")
+                for entry in profile["color_matrices"]
+            }
+            name, calibration_json = str(profile["name"]), json.dumps(dict(profile["calibration"]))
+        except (KeyError, TypeError, ValueError) as error:
+            raise CCError(f"The profile lacks a field or has a wrong one. Received: {error!r}.") from error
+        check_invertible(matrix, "camera_to_reference")
+        for xyz_to_camera in by_kelvin.values():
+            check_invertible(xyz_to_camera, "xyz_to_camera")
+        return cls(name, read_only(matrix), ColorMatrices.of(by_kelvin), calibration_json)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The profile, as JSON data."""
+        matrices = zip(self.color_matrices.kelvin.tolist(), self.color_matrices.xyz_to_camera.tolist(), strict=True)
+        return {
+            "format_version": FORMAT_VERSION,
+            "name": self.name,
+            "reference_space": self.reference_space,
+            "camera_to_reference": self.camera_to_reference.tolist(),
+            "color_matrices": [{"kelvin": kelvin, "xyz_to_camera": matrix} for kelvin, matrix in matrices],
+            "calibration": self.calibration,
+        }
+
+    def save(self, path: PathLike) -> None:
+        write_whole(path, (json.dumps(self.to_dict(), indent=1) + "\n").encode())
+
+    @property
+    def calibration(self) -> Calibration:
+        """A copy of the data that the profile was fitted to."""
+        return json.loads(self._calibration_json)
+
+    @property
+    def reference_to_camera(self) -> np.ndarray:
+        return np.linalg.inv(self.camera_to_reference)
+
+    @property
+    def daylight_white(self) -> np.ndarray:
+        """The unit-length camera RGB of a white under D65."""
+        return self.white_at(D65_KELVIN)
+
+    def white_at(self, kelvin: float) -> np.ndarray:
+        """The unit-length camera RGB of a black body up to 4000 K, of daylight from 5000 K, and a blend between."""
+        if not 1500 <= (kelvin := float(finite_array(kelvin, "kelvin", ()))) <= 25000:
+            raise CCError(f"A temperature must be from 1500 to 25000 kelvin. Received: kelvin={kelvin}.")
+        return self.color_matrices.white_at(kelvin)
+
+    def temperature(self, illuminant: ArrayLike) -> tuple[float, float] | tuple[None, None]:
+        """A light's correlated colour temperature in kelvin and its Duv; Nones if it is too far from any black body."""
+        rgb = finite_array(illuminant, "illuminant", (3,))
+        if rgb.min() <= 0:
+            return None, None
+        rgb /= rgb.max()
+        return xyz_to_temperature(np.linalg.solve(self.color_matrices.for_light(rgb), rgb))
+
+    def camera_to_srgb(self, illuminant: ArrayLike) -> np.ndarray:
+        """The 3x3 from camera RGB, white-balanced for that light, to linear sRGB. Its rows sum to 1."""
+        rgb = positive_colors(illuminant, "illuminant")
+        return self.color_matrices.camera_to_srgb(rgb / rgb.max())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Camera) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def _identity(self) -> tuple[str, bytes, str]:
+        return self.name, self.camera_to_reference.tobytes(), self._calibration_json
+
+
+CameraLike = Camera | PathLike
+
+
+def camera_from_raw_file(path: PathLike) -> Camera:
+    """The camera that a DNG's tags describe, or else LibRaw's matrix. A `CCError` says why if there is none."""
+    with _naming(path):
+        name, calibration = read_raw_file(Path(path))
+        return Camera.from_calibration(calibration, name)
+
+
+@contextmanager
+def _naming(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except CCError as error:
+        if str(path) in str(error):
+            raise
+        raise CCError(f"{path}: {error}") from error
+
+
+def _by_light(values: Mapping[Any, ArrayLike], name: str) -> list[tuple[Any, ArrayLike]]:
+    if not isinstance(values, Mapping) or not values:
+        raise CCError(f"{name} must be a dict by light, such as {{6504: ...}}. Received: {name}={values!r:.80}.")
+    return sorted(values.items(), key=lambda item: parse_light(item[0]).kelvin)
+
+
+def _check_version_and_space(version: object, reference_space: object) -> None:
+    if version != FORMAT_VERSION:
+        raise CCError(
+            f"This release reads profiles of format {FORMAT_VERSION}. Received: format_version={version!r}. "
+            "Upgrade cc-sdk."
+        )
+    if reference_space != REFERENCE_SPACE:
+        raise CCError(
+            f"A profile must be for the reference space {REFERENCE_SPACE}. Received: reference_space="
+            f"{reference_space!r}. Make it again from its calibration."
+        )

@@ -1,0 +1,58 @@
+"""A camera's colorimetry as DNG describes it: `xyz_to_camera` at some temperatures, blended between them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cc_sdk.cameras.colorimetry import adaptation, blend_by_temperature, nearest_on_locus, white_xyz
+from cc_sdk.cameras.values import finite_array, read_only
+from cc_sdk.color import SRGB_TO_XYZ, unit_length
+
+
+@dataclass(frozen=True, eq=False)
+class ColorMatrices:
+    """`xyz_to_camera` is (N, 3, 3), one for each of the rising temperatures in `kelvin`."""
+
+    kelvin: np.ndarray
+    xyz_to_camera: np.ndarray
+
+    @classmethod
+    def of(cls, by_kelvin: Mapping[float, ArrayLike]) -> Self:
+        kelvin = sorted(by_kelvin)
+        matrices = finite_array([by_kelvin[k] for k in kelvin], "xyz_to_camera", (None, 3, 3))
+        return cls(read_only(np.array(kelvin, dtype=np.float64)), read_only(matrices))
+
+    def normalized(self) -> Self:
+        """On one scale, which blending needs. It is the DNG SDK's: the largest channel of a D50 white is 1."""
+        peaks = np.abs(self.xyz_to_camera @ white_xyz(5003)).max(axis=1)
+        return type(self)(self.kelvin, read_only((self.xyz_to_camera / peaks[:, None, None]).round(8)))
+
+    def at(self, kelvin: float) -> np.ndarray:
+        return blend_by_temperature(kelvin, self.kelvin, self.xyz_to_camera)
+
+    def white_at(self, kelvin: float) -> np.ndarray:
+        return unit_length(self.at(kelvin) @ white_xyz(kelvin))
+
+    def for_light(self, illuminant: np.ndarray) -> np.ndarray:
+        """The matrix whose temperature is that of the light it makes of `illuminant` (DNG specification, chapter 6)."""
+        kelvin = 5000.0
+        for _ in range(30):
+            found = nearest_on_locus(np.linalg.solve(self.at(kelvin), illuminant))[0]
+            if abs(1e6 / found - 1e6 / kelvin) < 0.01:
+                break
+            kelvin = found
+        return self.at(found)
+
+    def camera_to_srgb(self, illuminant: np.ndarray) -> np.ndarray:
+        xyz_to_camera = self.for_light(illuminant)
+        light_xyz = np.linalg.solve(xyz_to_camera, illuminant)
+        # Adapting to a strongly coloured "light" would wreck the matrix, so those adapt to the nearest real one.
+        kelvin, duv = nearest_on_locus(light_xyz)
+        if abs(duv) > 0.02 or kelvin < 2000:
+            light_xyz = white_xyz(max(kelvin, 2000))
+        srgb_to_camera = xyz_to_camera @ adaptation(SRGB_TO_XYZ.sum(axis=1), light_xyz) @ SRGB_TO_XYZ
+        # Rows are normalised before inverting. The other order keeps greys right and gets every colour wrong.
+        return np.linalg.inv(srgb_to_camera / srgb_to_camera.sum(axis=1, keepdims=True))

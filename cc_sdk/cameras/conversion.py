@@ -1,0 +1,40 @@
+"""The least-squares colour conversion of Aytekin, Nikkanen and Gabbouj (2017), as published."""
+
+import os
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cc_sdk.cameras.camera import Camera, CameraLike
+from cc_sdk.cameras.colorimetry import table
+from cc_sdk.cameras.spectra import resample
+from cc_sdk.cameras.values import finite_array
+from cc_sdk.errors import CCError
+
+_EQUAL_ENERGY_KELVIN = 5455
+
+
+def least_squares_conversion(source: ArrayLike | CameraLike, target: ArrayLike | CameraLike) -> np.ndarray:
+    """The 3x3 `source_to_target`, for column vectors: the transpose of `pinv(source) @ target`.
+
+    Give two (N, 3) arrays of responses to the same surfaces, or two cameras. Cameras look at the 99 samples of CIE 224
+    under equal-energy white, through their spectral sensitivities if they have them and else through their matrices.
+    """
+    source_rgb, target_rgb = _responses(source, "source"), _responses(target, "target")
+    if len(source_rgb) != len(target_rgb):
+        raise CCError(f"Both need a row for each surface. Received: {len(source_rgb)} and {len(target_rgb)} rows.")
+    return (np.linalg.pinv(source_rgb) @ target_rgb).T
+
+
+def _responses(given: ArrayLike | CameraLike, name: str) -> np.ndarray:
+    if isinstance(given, Camera | str | os.PathLike):
+        camera = Camera.load(given)
+        if (calibration := camera.calibration).get("kind") == "sensitivities":
+            curves = resample(calibration["wavelengths_nm"], calibration["rgb"])
+        else:
+            curves = table("observer") @ camera.color_matrices.at(_EQUAL_ENERGY_KELVIN).T
+        return table("surfaces")[1:] @ curves / curves[:, 1].sum()
+    responses = finite_array(given, name, (None, 3))
+    if (rank := np.linalg.matrix_rank(responses)) < 3:
+        raise CCError(f"The responses must span three dimensions. Received: {name} of rank {rank}. Add other colours.")
+    return responses

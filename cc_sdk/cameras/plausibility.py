@@ -1,0 +1,88 @@
+"""Catches colour matrices that no sensor has, and names the likely slip."""
+
+import numpy as np
+
+from cc_sdk.cameras.colorimetry import table
+from cc_sdk.color import SRGB_TO_XYZ, angle_deg
+from cc_sdk.errors import CCError
+
+_D65_XYZ = SRGB_TO_XYZ.sum(axis=1)
+# Daylight's R/G and B/G. Over 99 % of the cameras in LibRaw's table lie inside.
+_RED_RANGE, _BLUE_RANGE = (0.18, 1.15), (0.35, 1.45)
+# Distances from the typical sensor, in standard deviations. No camera in LibRaw's table is further than the first,
+# or comes nearer by the second when it is transposed.
+_MAX_DISTANCE, _MARGIN = 32.0, 1.6
+_NEAR = 9.0
+
+
+def features(xyz_to_camera: np.ndarray) -> np.ndarray:
+    """Eight numbers that do not depend on scale: daylight's log-chroma, and the white-balanced cross-talk."""
+    daylight = xyz_to_camera @ _D65_XYZ
+    balanced = xyz_to_camera / daylight[:, None]
+    return np.concatenate([np.log(daylight[[0, 2]] / daylight[1]), balanced[~np.eye(3, dtype=bool)]])
+
+
+def check_invertible(matrix: np.ndarray, name: str) -> None:
+    if not matrix.any():
+        raise _refusal(name, "all zeros", matrix)
+    if np.linalg.cond(matrix) > 1000:
+        raise _refusal(name, "singular", matrix)
+
+
+def check_stated_matrices(xyz_to_camera: np.ndarray) -> None:
+    """For (N, 3, 3) matrices that someone wrote down, and so may have written the wrong way round."""
+    for matrix in xyz_to_camera:
+        check_invertible(matrix, "xyz_to_camera")
+        if np.allclose(matrix, matrix[1, 1] * np.eye(3), atol=0.01 * abs(matrix[1, 1])):
+            raise _refusal("xyz_to_camera", "the identity, a placeholder", matrix)
+        if np.allclose(matrix.sum(axis=1), matrix[1].sum(), rtol=0.005):
+            raise _refusal("xyz_to_camera", "a matrix for white-balanced RGB, since its rows have one sum", matrix)
+    slips = {
+        "transposed: its rows must be the camera's R, G and B": lambda matrix: matrix.T,
+        "inverted: it maps camera RGB to XYZ": np.linalg.inv,
+        "in blue, green, red order": np.flipud,
+    }
+    distances = np.array([_distance(matrix) for matrix in xyz_to_camera])
+    # The matrices share their evidence, but each may also be wrong alone.
+    for group in (slice(None), *(slice(i, i + 1) for i in range(len(distances)))):
+        for slip, undo in slips.items():
+            undone = np.array([_distance(undo(matrix)) for matrix in xyz_to_camera[group]])
+            if undone.max() < _NEAR and (distances[group] - undone).sum() > _MARGIN:
+                raise _refusal("xyz_to_camera", slip, xyz_to_camera[group][0])
+    for matrix, distance in zip(xyz_to_camera, distances, strict=True):
+        check_daylight(matrix @ _D65_XYZ)
+        if distance > _MAX_DISTANCE:
+            raise _refusal("xyz_to_camera", "unlike any sensor's", matrix)
+
+
+def check_daylight(daylight: np.ndarray) -> None:
+    """`daylight` is the camera RGB that a calibration gives for a white under D65."""
+    if not _in_range(daylight) or angle_deg(daylight, np.ones(3)) < 0.3:
+        shown = daylight / (abs(daylight[1]) or 1)
+        raise CCError(
+            f"The calibration puts daylight where no sensor does: R/G is {_RED_RANGE[0]} to {_RED_RANGE[1]}, B/G is "
+            f"{_BLUE_RANGE[0]} to {_BLUE_RANGE[1]}, and raw daylight is not neutral. Received: daylight="
+            f"{shown.round(3).tolist()}. It must describe raw RGB, before white balance and any colour matrix."
+        )
+
+
+def _in_range(daylight: np.ndarray) -> bool:
+    red, green, blue = daylight
+    return (
+        _RED_RANGE[0] * green < red < _RED_RANGE[1] * green and _BLUE_RANGE[0] * green < blue < _BLUE_RANGE[1] * green
+    )
+
+
+def _distance(xyz_to_camera: np.ndarray) -> float:
+    """The Mahalanobis distance from measured sensors."""
+    if not _in_range(xyz_to_camera @ _D65_XYZ):
+        return np.inf
+    offset = features(xyz_to_camera) - table("sensor_mean")
+    return float(np.sqrt(offset @ np.linalg.solve(table("sensor_covariance"), offset)))
+
+
+def _refusal(name: str, fault: str, matrix: np.ndarray) -> CCError:
+    return CCError(
+        f"The colour matrix is {fault}. Received: {name}={matrix.round(4).tolist()}. "
+        "Correct it, or describe the camera another way, such as with a colour chart."
+    )
