@@ -1,5 +1,24 @@
 """Auto white balance for any camera."""
 
+from cc_sdk.cameras import Camera, least_squares_conversion
 from cc_sdk.errors import CCError
+from cc_sdk.frames import Frame, make_thumbnail, read_frame, unpack_mipi
+from cc_sdk.modelfile import export_model
+from cc_sdk.runtime import Estimate, Estimator, apply_von_kries, estimate_illuminant, render, white_balance
 
-__all__ = ["CCError"]
+__all__ = [
+    "CCError",
+    "Camera",
+    "Estimate",
+    "Estimator",
+    "Frame",
+    "apply_von_kries",
+    "estimate_illuminant",
+    "export_model",
+    "least_squares_conversion",
+    "make_thumbnail",
+    "read_frame",
+    "render",
+    "unpack_mipi",
+    "white_balance",
+]

@@ -1,0 +1,56 @@
+"""What the dark end of a frame shows: a black level left in, or nothing but noise."""
+
+import numpy as np
+
+from cc_sdk.errors import CCError
+from cc_sdk.frames.frame import Frame
+from cc_sdk.frames.sampling import Samples
+
+# A coarser grid averages the shadows away, so its floor says nothing about black.
+_FEWEST_SAMPLES = 33 * 33
+_LOWEST_PEDESTAL = 0.02
+_FLOOR_SPREAD = 0.12
+
+
+def refuse_black_left_in(frame: Frame, samples: Samples) -> None:
+    """Raise if no black level is stated and a scene with contrast bottoms out at one value far above zero."""
+    if frame.black_level is not None or frame.encoding == "srgb":
+        return
+    stride = 1 + samples.peak.size // 8192
+    peak = samples.peak.ravel()[::stride]
+    rgb = np.stack([plane.ravel()[::stride][peak > 0] for plane in samples.rgb])
+    count = rgb.shape[1]
+    if count < _FEWEST_SAMPLES:
+        return
+    rgb.sort(axis=1)
+    floors, top = rgb[:, count // 500], rgb[:, -count // 100].max()
+    floor = floors.min()
+    if floor <= _LOWEST_PEDESTAL * top or top < 1.5 * floor or floors.max() - floor > _FLOOR_SPREAD * floor:
+        return
+    # A scene that is neutral throughout has equal floors by nature, and a pedestal would not change its colour.
+    signal = rgb.mean(axis=1) - floor
+    if signal.min() < 0.85 * signal.max():
+        raise CCError(
+            f"The black level seems to be left in: all three channels bottom out near {floor:.4g}. "
+            "Pass the sensor's black_level (--black-level), or black_level=0 if black really is at 0."
+        )
+
+
+def is_noise(frame: Frame, samples: Samples) -> bool:
+    """Whether a frame with a stated black level stays at that level and shows no picture."""
+    if frame.black_level is None or frame.encoding == "srgb":
+        return False
+    signal = max(float(plane.mean()) for plane in samples.rgb)
+    span = frame.span or 0.0
+    if signal > max(0.02 * span, 0.25 * frame.site_blacks.max(), -samples.rgb.min() / 4):
+        return False
+    # Diagonal neighbours, since row and column noise are no picture either.
+    values = samples.rgb / samples.peak.max()
+    first, second = values[:, 1:, 1:], values[:, :-1, :-1]
+    unmasked = (samples.peak[1:, 1:] > 0) & (samples.peak[:-1, :-1] > 0)
+    if not unmasked.any():
+        return signal <= 0.002 * span
+    first, second = first[:, unmasked], second[:, unmasked]
+    noise = np.sqrt(np.mean((first - second) ** 2) / 2)
+    has_picture = first.var(axis=1).mean() > 1.25 * noise**2 + 1e-9
+    return not has_picture and first.mean(axis=1).max() <= max(2 * noise, 0.002 * span / samples.peak.max())

@@ -1,0 +1,96 @@
+"""MIPI CSI-2 packed rows: Android's RAW10 and RAW12, V4L2's SRGGB10P and SRGGB12P."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from cc_sdk.errors import CCError
+
+_PIXELS_PER_GROUP = {10: 4, 12: 2}
+
+
+@dataclass(frozen=True, eq=False)
+class PackedMosaic:
+    """A mosaic left in its packed buffer. `mosaic[rows, columns]`, with two slices, unpacks only those pixels."""
+
+    groups: np.ndarray
+    """(H, groups per row, bytes per group) uint8: one byte of high bits per pixel, then a byte with their low bits."""
+    bits: int
+    dtype = np.dtype(np.uint16)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.groups.shape[0], self.groups.shape[1] * _PIXELS_PER_GROUP[self.bits]
+
+    def __getitem__(self, index: tuple[slice, slice]) -> np.ndarray:
+        groups = self.groups[index[0]]
+        columns = range(self.shape[1])[index[1]]
+        per_group, low_bits = _PIXELS_PER_GROUP[self.bits], self.bits - 8
+        # Every `cycle` columns the place within a group repeats, so plain slices reach all the bytes.
+        cycle = per_group // np.gcd(per_group, columns.step)
+        pixels = np.empty((len(groups), len(columns)), np.uint16)
+        for phase, column in enumerate(columns[:cycle]):
+            target = pixels[:, phase::cycle]
+            first, place = divmod(column, per_group)
+            source = groups[:, first :: columns.step * cycle // per_group][:, : target.shape[1]]
+            low = (source[..., per_group].copy() >> (place * low_bits)) & ((1 << low_bits) - 1)
+            target[:] = (source[..., place].astype(np.uint16) << low_bits) | low
+        return pixels
+
+
+def packed_row_bytes(width: int, bits: int) -> int:
+    """The length of a packed row without padding."""
+    require_positive_integers(width=width, bits=bits)
+    if bits not in _PIXELS_PER_GROUP:
+        raise CCError(f"MIPI packing is read at 10 or 12 bits. Received: bits={bits}.")
+    if width % _PIXELS_PER_GROUP[bits]:
+        raise CCError(f"A RAW{bits} width is a multiple of {_PIXELS_PER_GROUP[bits]}. Received: width={width}.")
+    return int(width) * int(bits) // 8
+
+
+def require_positive_integers(**values: Any) -> None:
+    """Raise unless each named value is a whole number above zero."""
+    for name, value in values.items():
+        if not isinstance(value, Integral) or int(value) <= 0:
+            raise CCError(f"{name} must be a whole number above zero. Received: {name}={value!r}.")
+
+
+def view_rows(data: np.ndarray, height: int, row_bytes: int, stride_bytes: int | None, *, exact: bool) -> np.ndarray:
+    """A (height, row_bytes) view of flat bytes. The last row may lack its padding; `exact` forbids anything after it."""
+    stride = row_bytes if stride_bytes is None else stride_bytes
+    require_positive_integers(height=height, stride_bytes=stride)
+    height, stride = int(height), int(stride)
+    if stride < row_bytes:
+        raise CCError(f"The stride must hold a row of {row_bytes} bytes. Received: stride_bytes={stride}.")
+    shortest, whole = stride * (height - 1) + row_bytes, stride * height
+    if data.size < shortest or (exact and data.size not in (shortest, whole)):
+        may_be_padded = data.size % height == 0 and data.size // height > row_bytes
+        hint = f"If the rows are padded, the stride is {data.size // height}." if may_be_padded else ""
+        raise CCError(
+            f"{height} rows of {stride} bytes take {whole} bytes. Received: {data.size} bytes. "
+            f"Check the size, bits, packing and stride. {hint}".strip()
+        )
+    return np.lib.stride_tricks.as_strided(data, (height, row_bytes), (stride, 1), writeable=False)
+
+
+def view_mipi(buffer: Any, width: int, height: int, bits: int, stride_bytes: int | None) -> PackedMosaic:
+    """Check a packed buffer against its layout, without unpacking it."""
+    row_bytes = packed_row_bytes(width, bits)
+    try:
+        data = buffer if isinstance(buffer, np.ndarray) else np.frombuffer(buffer, np.uint8)
+    except (TypeError, ValueError, BufferError) as error:
+        raise CCError(f"A packed buffer is bytes or a uint8 array. Received: {type(buffer).__name__}.") from error
+    if data.dtype != np.uint8:
+        raise CCError(f"A packed buffer is bytes or a uint8 array. Received: dtype={data.dtype}.")
+    if stride_bytes is None and data.ndim == 2 and len(data) == height:
+        stride_bytes = data.shape[1]
+    # Drivers round buffers up, but without a stride the extra bytes could as well be row padding.
+    rows = view_rows(data.ravel(), height, row_bytes, stride_bytes, exact=stride_bytes is None)
+    return PackedMosaic(rows.reshape(height, -1, _PIXELS_PER_GROUP[bits] + 1), int(bits))
+
+
+def unpack_mipi(buffer: Any, width: int, height: int, bits: int = 10, stride_bytes: int | None = None) -> np.ndarray:
+    """Unpack RAW10 or RAW12 bytes to an (H, W) uint16 mosaic. To estimate only, `Frame.from_mipi` is much faster."""
+    return view_mipi(buffer, width, height, bits, stride_bytes)[:, :]

@@ -1,0 +1,84 @@
+"""A frame to the small linear image that every estimator takes. docs/conventions.md states the rule."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cc_sdk.color import srgb_to_linear
+from cc_sdk.frames.black import is_noise, refuse_black_left_in
+from cc_sdk.frames.clipping import CLIP_MARGIN, clip_level
+from cc_sdk.frames.frame import Frame
+from cc_sdk.frames.inputs import ImageLike, as_frame
+from cc_sdk.frames.mipi import require_positive_integers
+from cc_sdk.frames.sampling import SAMPLES_PER_AXIS, Samples, sample_frame
+
+_SAMPLES_PER_CELL = 3
+_LEAST_UNCLIPPED_SHARE = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Thumbnail:
+    """What an estimator sees of a frame."""
+
+    pixels: np.ndarray
+    """(H, W, 3) float32 linear RGB. Black is 0; white, or with none stated the maximum, is 1. Unusable cells are 0."""
+    fallback: str | None
+    """None, or why the frame gave no usable signal."""
+
+
+def make_thumbnail(
+    img: ImageLike,
+    size: tuple[int, int],
+    mask: ArrayLike | None = None,
+    *,
+    every_pixel: bool = False,
+    check_black_level: bool = True,
+) -> Thumbnail:
+    """Area-average the unmasked, unclipped pixels to `size` (H, W). A finished photograph is decoded to linear light.
+
+    Large frames are sampled sparsely, unless `every_pixel` is set.
+    """
+    require_positive_integers(height=size[0], width=size[1])
+    frame = as_frame(img)
+    per_axis = max(frame.shape) if every_pixel else max(SAMPLES_PER_AXIS, _SAMPLES_PER_CELL * max(size))
+    samples = sample_frame(frame, mask, per_axis)
+    level = clip_level(frame, samples)
+    if check_black_level:
+        refuse_black_left_in(frame, samples)
+    usable = samples.peak > 0
+    if level is not None:
+        usable &= samples.peak < CLIP_MARGIN * level
+    fallback = _why_unusable(frame, samples, usable)
+
+    rgb = samples.rgb
+    if frame.encoding == "srgb":
+        rgb = srgb_to_linear(rgb / frame.span)
+    if usable.all():
+        cells = [_area_average(plane, size) for plane in rgb]
+    else:
+        weights = usable.astype(rgb.dtype)
+        coverage = np.maximum(_area_average(weights, size), 1e-6)
+        cells = [_area_average(plane * weights, size) / coverage for plane in rgb]
+    pixels = np.maximum(cv2.merge(cells), 0)
+    if fallback is None and frame.encoding == "linear" and not all(cell.max() > 0 for cell in cells):
+        fallback = "a colour channel has no signal"
+    white = 1.0 if frame.encoding == "srgb" else frame.span or pixels.max() or 1.0
+    return Thumbnail((pixels / white).astype(np.float32, copy=False), fallback)
+
+
+def _why_unusable(frame: Frame, samples: Samples, usable: np.ndarray) -> str | None:
+    unmasked = np.count_nonzero(samples.peak > 0)
+    if unmasked == 0:
+        return "the frame is black or fully masked"
+    if np.count_nonzero(usable) < _LEAST_UNCLIPPED_SHARE * unmasked:
+        return "the frame is clipped all over"
+    return "the frame is only noise at the black level" if is_noise(frame, samples) else None
+
+
+def _area_average(plane: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    # OpenCV weighs by area only if both axes shrink or both grow, so shrink first.
+    height, width = size
+    shrunk = cv2.resize(plane, (min(width, plane.shape[1]), min(height, plane.shape[0])), interpolation=cv2.INTER_AREA)
+    return shrunk if shrunk.shape == size else cv2.resize(shrunk, (width, height), interpolation=cv2.INTER_AREA)

@@ -1,0 +1,87 @@
+"""The result of an estimate."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cc_sdk.cameras import Camera
+from cc_sdk.color import unit_length
+from cc_sdk.errors import CCError
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How the estimator read its frame, so that `apply_von_kries` reads the same array in the same way."""
+
+    encoding: str
+    channel_order: str
+    had_black_level: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """The colour of the light. `np.asarray(estimate)` is `rgb`."""
+
+    rgb: np.ndarray
+    """(3,) linear RGB of unit length, in the input's colour space."""
+    model: str
+    """The name of the weights or method that was used."""
+    camera: Camera | None = field(default=None, repr=False)
+    expected_error_deg: float | None = None
+    fallback: str | None = None
+    """None, or why the frame gave no usable signal. `rgb` is then daylight."""
+    reading: Reading | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        rgb = checked_illuminant(self.rgb)
+        rgb.flags.writeable = False
+        object.__setattr__(self, "rgb", rgb)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(self.rgb, dtype=dtype, copy=copy)
+
+    @property
+    def gains(self) -> np.ndarray:
+        """(3,) the reciprocal of `rgb`, with green at 1."""
+        return self.rgb[1] / self.rgb
+
+    @property
+    def cct_kelvin(self) -> float | None:
+        """The correlated colour temperature; None without a camera, or for a light too far from white to have one."""
+        return self._temperature[0]
+
+    @property
+    def duv(self) -> float | None:
+        """The distance from the Planckian locus in CIE 1960 uv, positive towards green; None like `cct_kelvin`."""
+        return self._temperature[1]
+
+    @cached_property
+    def _temperature(self) -> tuple[float | None, float | None]:
+        return (None, None) if self.camera is None else self.camera.temperature(self.rgb)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, ready for JSON."""
+        return {
+            "rgb": self.rgb.tolist(),
+            "gains": self.gains.tolist(),
+            "cct_kelvin": self.cct_kelvin,
+            "duv": self.duv,
+            "expected_error_deg": self.expected_error_deg,
+            "fallback": self.fallback,
+            "model": self.model,
+            "camera": None if self.camera is None else self.camera.name,
+        }
+
+
+def checked_illuminant(illuminant: ArrayLike) -> np.ndarray:
+    """Three positive numbers, scaled to unit length."""
+    try:
+        rgb = np.asarray(illuminant, dtype=np.float64).ravel()
+    except (TypeError, ValueError):
+        rgb = np.empty(0)
+    if rgb.size != 3 or not 0 < 1e-6 * rgb.max() < rgb.min():
+        raise CCError(f"An illuminant is three finite numbers above zero, R, G, B. Received: {illuminant!r}.")
+    return unit_length(rgb / rgb.max())

@@ -1,0 +1,129 @@
+"""From a frame to an Estimate: chooses the model, makes its thumbnail and runs it."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cc_sdk.cameras import REFERENCE_DAYLIGHT, Camera, CameraLike
+from cc_sdk.color import angle_deg
+from cc_sdk.errors import CCError
+from cc_sdk.files import PathLike
+from cc_sdk.frames import Frame, ImageLike, as_frame, make_thumbnail
+from cc_sdk.modelfile import LoadedModel
+from cc_sdk.modelfile.zoo import default_model
+from cc_sdk.runtime import classical
+from cc_sdk.runtime.estimate import Estimate, Reading
+from cc_sdk.runtime.loading import cached_camera, cached_model, cached_zoo_names
+
+FALLBACK_ERROR_DEG = 20.0
+"""The expected error of a fallback: about the angle between daylight and tungsten."""
+# Profiles of one sensor, made by different routes, put daylight closer together than this.
+_SAME_SENSOR_DEG = 3.0
+_CHANNEL_FLOOR = 0.01
+
+
+class Estimator:
+    """A model and a camera, loaded once. One instance may be shared between threads.
+
+    `model` is a zoo name, a classical method or an exported file; None picks the `chromanet` weights that suit each
+    frame. `camera` is whatever `Camera.load` takes, and wins over a camera that a frame carries.
+    """
+
+    def __init__(self, model: PathLike | None = None, camera: CameraLike | None = None) -> None:
+        is_named = isinstance(model, str) and model.lower() in (*classical.METHODS, *cached_zoo_names())
+        self.model = str(model).lower() if is_named else model
+        self.camera = None if camera is None else cached_camera(camera)
+        self._method = classical.METHODS.get(str(self.model)) if is_named else None
+        # Without a camera, a zoo model waits for one that a frame may carry.
+        self._network: LoadedModel | None = None
+        if self._method is None and (self.camera is not None or not (is_named or model is None)):
+            self._network = cached_model(default_model(True) if self.model is None else self.model, self.camera)
+        self._baked_camera = self._network.camera if self._network and self.camera is None else None
+
+    def __call__(
+        self,
+        img: ImageLike,
+        black_level: ArrayLike | None = None,
+        white_level: float | None = None,
+        mask: ArrayLike | None = None,
+        encoding: str | None = None,
+        channel_order: str = "rgb",
+        *,
+        check_black_level: bool = True,
+    ) -> Estimate:
+        """Estimate the light. `check_black_level=False` skips the test for a black level left in, as mid-stream."""
+        has_camera = self.camera is not None or (self._network is not None and self._network.record.space == "native")
+        has_camera = has_camera or self._baked_camera is not None
+        frame = as_frame(img, black_level, white_level, encoding, channel_order, has_camera=has_camera)
+        camera = self._camera_for(frame)
+        network = None if self._method else self._network_for(frame, camera)
+        size = network.input_size if network else classical.THUMBNAIL_SIZE
+        thumbnail = make_thumbnail(frame, size, mask, check_black_level=check_black_level)
+
+        fallback, expected_error = thumbnail.fallback, None
+        if fallback is None:
+            if network:
+                rgb, expected_error = network.run(thumbnail.pixels)
+            elif self._method:
+                rgb = self._method(thumbnail.pixels)
+            if not 0 < rgb.max() < np.inf:
+                fallback = "the model gave no colour for this frame"
+        if fallback is not None:
+            rgb = _daylight(frame, camera, network)
+            expected_error = FALLBACK_ERROR_DEG if network and network.predicts_error else None
+        return Estimate(
+            rgb=np.maximum(rgb, _CHANNEL_FLOOR * rgb.max()),
+            model=network.record.model if network else str(self.model),
+            camera=camera,
+            expected_error_deg=expected_error,
+            fallback=fallback,
+            reading=Reading(str(frame.encoding), frame.channel_order, frame.black_level is not None),
+        )
+
+    def _camera_for(self, frame: Frame) -> Camera | None:
+        given = self.camera or self._baked_camera
+        if frame.encoding == "srgb":
+            if given is not None:
+                raise CCError(
+                    "A finished photograph is no longer in its camera's raw RGB, so a profile does not apply. "
+                    f"Received: camera={given.name}. Leave the camera out, or pass the raw file."
+                )
+            return None
+        baked, carried = self._baked_camera, frame.camera
+        if baked and carried and angle_deg(baked.daylight_white, carried.daylight_white) > _SAME_SENSOR_DEG:
+            raise CCError(
+                f"The model was exported for {baked.name}. Received: a frame from {carried.name}. "
+                "Export it again for that camera, or use a zoo name."
+            )
+        return given or carried
+
+    def _network_for(self, frame: Frame, camera: Camera | None) -> LoadedModel:
+        usual = "chromanet_srgb" if frame.encoding == "srgb" else default_model(camera is not None)
+        network = self._network or cached_model(self.model or usual, camera)
+        if network.record.space == "srgb" and (frame.cfa is not None or camera is not None):
+            raise CCError(f"{network.record.model} is for finished photographs. Received: a raw frame.")
+        return network
+
+
+def _daylight(frame: Frame, camera: Camera | None, network: LoadedModel | None) -> np.ndarray:
+    if frame.encoding == "srgb":
+        return np.ones(3)
+    if camera is not None:
+        return camera.daylight_white
+    return network.daylight_white if network else REFERENCE_DAYLIGHT
+
+
+def estimate_illuminant(
+    img: ImageLike,
+    camera: CameraLike | None = None,
+    model: PathLike | None = None,
+    black_level: ArrayLike | None = None,
+    white_level: float | None = None,
+    mask: ArrayLike | None = None,
+    encoding: str | None = None,
+    channel_order: str = "rgb",
+) -> Estimate:
+    """Estimate the colour of the light in an (H, W, 3) array, a Frame or a file. Models stay loaded between calls.
+
+    `mask` is a boolean (H, W) array, True where a pixel may be used. `encoding` is "linear" or "srgb".
+    """
+    return Estimator(model, camera)(img, black_level, white_level, mask, encoding, channel_order)

@@ -1,0 +1,83 @@
+"""A frame as a picture to look at."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from cc_sdk.color import SRGB_TO_XYZ, linear_to_srgb
+from cc_sdk.frames import Frame, ImageLike, as_frame
+from cc_sdk.frames.orientation import upright
+from cc_sdk.runtime.estimate import Estimate
+from cc_sdk.runtime.strips import strips
+from cc_sdk.runtime.von_kries import apply_von_kries
+
+# For a sensor with no profile: milder than most real matrices, so that it errs towards pale colours.
+_TYPICAL_CAMERA_TO_SRGB = np.array([[1.55, -0.45, -0.10], [-0.18, 1.45, -0.27], [0.02, -0.42, 1.40]])
+_MID_GREY = 0.18
+_MOST_GAIN = 32
+_TABLE_TOP = 65535
+
+
+def render(img: ImageLike, estimate: Estimate) -> np.ndarray:
+    """An upright, white-balanced sRGB picture, uint8 RGB.
+
+    Raw data get demosaicing, gains, the camera's colour matrix, an automatic exposure and a soft shoulder.
+    """
+    frame = _as_estimated(img, estimate)
+    balanced = _balanced(frame, estimate)
+    if frame.encoding == "srgb":
+        return balanced if balanced.dtype == np.uint8 else np.rint(balanced * (255 / frame.dtype_white)).astype("u1")
+
+    camera = estimate.camera
+    matrix = _TYPICAL_CAMERA_TO_SRGB if camera is None else camera.camera_to_srgb(estimate.rgb)
+    white = float(balanced.max()) or 1.0
+    if frame.white_level is not None:
+        white = max(white, frame.dtype_white / _MOST_GAIN) if estimate.fallback is None else frame.dtype_white
+    step = max(frame.shape) // 256 + 1
+    exposure = 1.0 if estimate.fallback else _exposure(balanced[::step, ::step] / white @ matrix.T)
+    table = _tone_table(exposure)
+    picture = np.empty(balanced.shape, np.uint8)
+    for rows in strips(picture):
+        linear = cv2.transform((balanced[rows] / np.float32(white)).astype(np.float32), matrix * _TABLE_TOP)
+        picture[rows] = table.take(np.rint(linear.clip(0, _TABLE_TOP)).astype(np.uint16))
+    return picture
+
+
+def render_unbalanced(img: ImageLike, estimate: Estimate) -> np.ndarray:
+    """The "before" of `render`: a camera's raw data at its fixed daylight balance, anything else with no gains."""
+    light = np.ones(3) if estimate.camera is None else estimate.camera.daylight_white
+    return render(img, replace(estimate, rgb=light))
+
+
+def _as_estimated(img: ImageLike, estimate: Estimate) -> Frame:
+    reading = estimate.reading
+    order = reading.channel_order if reading and isinstance(img, np.ndarray) else "rgb"
+    return as_frame(img, channel_order=order, default_encoding=reading.encoding if reading else None)
+
+
+def _balanced(frame: Frame, estimate: Estimate) -> np.ndarray:
+    balanced = apply_von_kries(frame, estimate)
+    if frame.channel_order == "bgr":
+        balanced[..., :3] = balanced[..., 2::-1]
+    return upright(balanced, frame.orientation)
+
+
+def _exposure(linear_srgb: np.ndarray) -> float:
+    """The gain, from 1 to 8, that brings the median towards mid-grey without pushing the highlights far over white."""
+    luminance = linear_srgb @ SRGB_TO_XYZ[1]
+    if not (luminance > 0).any():
+        return 1.0
+    median = np.median(luminance[luminance > 0])
+    highlights = np.percentile(linear_srgb.max(axis=-1), 99)
+    gain = np.clip(_MID_GREY / median, 0.8 / max(highlights, median), 1.6 / max(highlights, median))
+    return float(np.clip(gain, 1, 8))
+
+
+def _tone_table(exposure: float) -> np.ndarray:
+    """Linear 0..1 to 8-bit sRGB: gain `exposure` in the shadows and mid-tones, rolled off so that white stays white."""
+    linear = np.linspace(0, exposure, _TABLE_TOP + 1)
+    rolled_off = linear / np.cbrt(1 + linear**3 * (1 - exposure**-3))
+    encoded = linear_to_srgb(rolled_off)
+    # A little of an S-curve, as every camera adds.
+    return np.rint(255 * (0.75 * encoded + 0.25 * encoded**2 * (3 - 2 * encoded))).astype(np.uint8)

@@ -1,0 +1,11 @@
+"""Full-size work goes strip by strip, so that intermediate values stay small and in the cache."""
+
+import numpy as np
+
+_STRIP_VALUES = 2**17
+
+
+def strips(image: np.ndarray, row_multiple: int = 1) -> list[slice]:
+    """Runs of rows that cover `image`."""
+    height = max(_STRIP_VALUES // image[0].size // row_multiple, 1) * row_multiple
+    return [slice(top, top + height) for top in range(0, len(image), height)]
