@@ -32,6 +32,8 @@ class ModelRecord:
     """The profile that is baked in, as `Camera.to_dict` gives it."""
     precision: str = "float32"
     input_convention: str = INPUT_CONVENTION
+    probe_outputs: list[list[float]] | None = None
+    """In exported files: what Keras gave for each of `check.probe_images`, as R, G, B and any expected error."""
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self) -> None:
@@ -52,6 +54,6 @@ class ModelRecord:
                     f"This release reads models up to format_version {FORMAT_VERSION}. "
                     f"Received: format_version={stored['format_version']}. Upgrade cc-sdk."
                 )
-            return cls(**{field.name: stored[field.name] for field in fields(cls)})
+            return cls(**{field.name: stored[field.name] for field in fields(cls) if field.name in stored})
         except (ValueError, KeyError, TypeError) as error:
             raise CCError(f"The model's record is damaged ({error!r}). Export or save the model again.") from error

@@ -18,6 +18,11 @@ def zoo_folder(model: PathLike) -> Path | None:
     return bundled_folder("models") / name if name in zoo_names() else None
 
 
-def file_name(file_format: str, precision: str = "float32") -> str:
-    """What a zoo folder calls an exported file."""
-    return f"model.{file_format}" if precision == "float32" else f"model_{precision}.{file_format}"
+def default_model(has_camera: bool) -> str:
+    """The network for linear data."""
+    return "chromanet" if has_camera else "chromanet_uncalibrated"
+
+
+def file_name(file_format: str, int8: bool = False) -> str:
+    """What a zoo folder calls an exported file. float16 has none: it is made from float32 on export."""
+    return f"model_int8.{file_format}" if int8 else f"model.{file_format}"

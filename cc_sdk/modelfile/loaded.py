@@ -1,0 +1,64 @@
+"""An exported model in memory."""
+
+import importlib
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+
+from cc_sdk.cameras import Camera
+from cc_sdk.errors import CCError
+from cc_sdk.files import PathLike
+from cc_sdk.modelfile.contract import INPUT_NAME, OUTPUT_NAMES, CameraConstants
+from cc_sdk.modelfile.record import ModelRecord
+
+FILE_FORMATS = ("tflite", "onnx")
+
+
+def format_of(path: PathLike) -> str:
+    """One of `FILE_FORMATS`, from the file's name."""
+    file_format = Path(path).suffix.lower().removeprefix(".")
+    if file_format not in FILE_FORMATS:
+        raise CCError(f"An exported model's name ends in .tflite or .onnx. Received: path={path}.")
+    return file_format
+
+
+def format_module(file_format: str) -> ModuleType:
+    """`tflite_file` or `onnx_file`, which have the same functions. Only the one in use is imported."""
+    return importlib.import_module(f"cc_sdk.modelfile.{file_format}_file")
+
+
+def read_record(content: bytes, file_format: str) -> ModelRecord:
+    """The record of an exported file."""
+    module = format_module(file_format)
+    try:
+        text = module.read_record(content)
+    except Exception as error:  # Neither parser has one exception for a foreign or damaged file.
+        raise CCError(
+            f"The file is damaged, or is not a .{file_format} that `cc-sdk export` wrote: it has no readable record."
+        ) from error
+    return ModelRecord.from_json(text)
+
+
+class LoadedModel:
+    """An exported file's bytes, running. One instance may be shared between threads."""
+
+    def __init__(self, content: bytes, file_format: str, record: ModelRecord, camera: Camera | None) -> None:
+        self.content, self.record, self.camera = content, record, camera
+        self.daylight_white = CameraConstants.of(record.space, camera).daylight_white
+        try:
+            self._session = format_module(file_format).Session(content)
+        except Exception as error:  # ONNX Runtime's exceptions share no root.
+            raise CCError(f"The .{file_format} runtime cannot load the model: {error}") from error
+        names = self._session.names
+        if names not in ([INPUT_NAME, OUTPUT_NAMES[0]], [INPUT_NAME, *OUTPUT_NAMES]):
+            raise CCError(f"A model maps {INPUT_NAME} to {' and '.join(OUTPUT_NAMES)}, in order. Received: {names}.")
+        self.input_size: tuple[int, int] = self._session.input_shape[1:3]
+        self.predicts_error = OUTPUT_NAMES[1] in names
+
+    def run(self, thumbnail: np.ndarray) -> tuple[np.ndarray, float | None]:
+        """The unit-length illuminant and any expected error in degrees, for an (H, W, 3) linear thumbnail."""
+        if thumbnail.shape != (*self.input_size, 3):
+            raise CCError(f"This model takes {(*self.input_size, 3)}. Received: shape={thumbnail.shape}.")
+        illuminant, *expected_error = self._session.run(np.ascontiguousarray(thumbnail[None], np.float32))
+        return illuminant[0].astype(np.float64), expected_error[0].item() if expected_error else None

@@ -1,0 +1,74 @@
+"""From a trained Keras network to exported files."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from cc_sdk.cameras import Camera, CameraLike
+from cc_sdk.errors import CCError
+from cc_sdk.files import PathLike, refuse_to_overwrite, write_whole
+from cc_sdk.modelfile.baking import bake, require_matching_camera, write_checked
+from cc_sdk.modelfile.check import check_model, probe_images
+from cc_sdk.modelfile.loaded import FILE_FORMATS, LoadedModel, format_of
+from cc_sdk.modelfile.record import ModelRecord
+from cc_sdk.modelfile.zoo import WEIGHTS_FILE, file_name
+from cc_sdk.networks.converters import convert
+from cc_sdk.networks.saving import load_network, save_network
+from cc_sdk.networks.wrapper import input_size, run_network, wrap
+
+# The zoo's own files are complete exports for the camera that defines the reference space.
+_REFERENCE_CAMERA = "canon_5dsr"
+
+
+def export_network(
+    keras_path: PathLike, path: PathLike, camera: CameraLike | None = None, precision: str = "float32"
+) -> LoadedModel:
+    """Write a .keras file as a .tflite or .onnx with `camera` baked in, if it passes its check.
+
+    A file that plain Keras saved has no record. With a camera it is taken to be trained in the reference space, and
+    without one in its own camera's RGB.
+    """
+    file_format, precision = format_of(path), precision.lower()
+    refuse_to_overwrite(path, [keras_path])
+    if precision == "int8":
+        raise CCError(
+            f"Only the chromanet networks of the zoo have an int8 version. Received: model={keras_path}. "
+            "Use float16 or float32."
+        )
+    profile = None if camera is None else Camera.load(camera)
+    assumed = ModelRecord(Path(keras_path).stem, "native" if profile is None else "reference")
+    network, record = load_network(keras_path, assumed)
+    require_matching_camera(record, profile)
+    record = replace(record, precision=precision, probe_outputs=_probe_outputs(network))
+    return write_checked(bake(convert(wrap(network), file_format), file_format, record, profile), path)
+
+
+def write_zoo_files(keras_path: PathLike, folder: PathLike) -> None:
+    """Write a zoo folder's weights and exported files, once all have passed their check."""
+    folder = Path(folder)
+    network, record = load_network(keras_path)
+    record = replace(record, model=folder.name)
+    camera = Camera.load(_REFERENCE_CAMERA) if record.space == "reference" else None
+    exported = replace(record, probe_outputs=_probe_outputs(network))
+    graph = wrap(network)
+    files = {}
+    for file_format in FILE_FORMATS:
+        files[file_name(file_format)] = bake(convert(graph, file_format), file_format, exported, camera)
+    for model in files.values():
+        check_model(model)
+    save_network(network, record, folder / WEIGHTS_FILE)
+    for name, model in files.items():
+        write_whole(folder / name, model.content)
+
+
+def _probe_outputs(network: keras.Model) -> list[list[float]]:
+    if keras.backend.backend() != "tensorflow":
+        raise CCError(f"Conversion needs KERAS_BACKEND=tensorflow. Received: backend={keras.backend.backend()}.")
+    probes = np.maximum(probe_images(*input_size(network)), 0).astype(np.float32)
+    outputs = np.array([np.concatenate(run_network(network, tf.constant(probe[None])), axis=1)[0] for probe in probes])
+    if not (np.isfinite(outputs).all() and outputs[:, :3].any(axis=1).all()):
+        raise CCError("A network must give a finite colour for any image, masked pixels (0, 0, 0) included.")
+    return [[float(f"{value:.7g}") for value in row] for row in outputs]

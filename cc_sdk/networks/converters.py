@@ -1,0 +1,101 @@
+"""TensorFlow's and tf2onnx's converters, with their output brought to the exported contract.
+
+Converters reorder outputs, rename tensors and may note where the source files were. Afterwards the input, the outputs
+and the camera's constants have their fixed names, and nothing about the converting machine is left.
+"""
+
+import contextlib
+import io
+import logging
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import onnx
+import tensorflow as tf
+import tf2onnx
+from ai_edge_litert import schema_py_generated as schema
+
+from cc_sdk.errors import CCError
+from cc_sdk.modelfile import tflite_graph
+from cc_sdk.modelfile.contract import INPUT_NAME, OUTPUT_NAMES
+from cc_sdk.modelfile.record import RECORD_KEY
+from cc_sdk.networks.wrapper import MARKERS
+
+# Old enough for the ONNX importers of NPU toolchains and OpenCV.
+_ONNX_OPSET = 15
+
+
+def convert(graph: Callable, file_format: str) -> bytes:
+    """A wrapped network as a float32 file that is ready for `baking.bake`."""
+    for name in ("absl", "tensorflow", "tf2onnx"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):
+            return _to_tflite(graph) if file_format == "tflite" else _to_onnx(graph)
+    except CCError:
+        raise
+    except Exception as error:  # The converters' exceptions share no root.
+        raise CCError(
+            f"The network cannot be converted to .{file_format} with built-in operators only: {str(error)[-500:]}"
+        ) from error
+
+
+def _to_tflite(graph: tf.types.experimental.PolymorphicFunction) -> bytes:
+    function = graph.get_concrete_function()
+    model = tflite_graph.unpack(tf.lite.TFLiteConverter.from_concrete_functions([function]).convert())
+    subgraph = model.subgraphs[0]
+    tensors = subgraph.tensors
+    positions = {tensors[index].name.decode(): index for index in subgraph.outputs}
+    outputs = tf.nest.pack_sequence_as(function.structured_outputs, function.outputs)
+    subgraph.outputs = [positions[outputs[name].op.name] for name in OUTPUT_NAMES if name in outputs]
+
+    for index, tensor in enumerate(tensors):
+        # A fused operator's name lists all its sources, which can outweigh a small layer's weights.
+        tensor.name = b"%s:%d" % (tensor.name.split(b";")[0], index)
+    constants = [(tensor, tflite_graph.float_constant(model, tensor)) for tensor in tensors]
+    for name, tensor in _find_markers([(t, values.tobytes()) for t, values in constants if values is not None]).items():
+        tensor.name = name.encode()
+    for operator in subgraph.operators:
+        if len(operator.inputs) > 1 and (kernel := tensors[operator.inputs[1]].name).endswith(b"/kernel"):
+            tensors[operator.outputs[0]].name = kernel.removesuffix(b"/kernel")
+
+    ends = dict(zip((INPUT_NAME, *OUTPUT_NAMES), (*subgraph.inputs, *subgraph.outputs), strict=False))
+    for name, index in ends.items():
+        tensors[index].name = name.encode()
+    image, *outputs = (schema.TensorMapT(name, index) for name, index in ends.items())
+    model.signatureDefs = [schema.SignatureDefT([image], outputs, "serving_default")]
+    model.metadata = [entry for entry in model.metadata if entry.name == b"min_runtime_version"]
+    model.metadata.append(schema.MetadataT(RECORD_KEY, tflite_graph.add_buffer(model, np.zeros(1, np.uint8))))
+    tflite_graph.drop_unused_buffers(model)
+    return tflite_graph.pack(model)
+
+
+def _to_onnx(graph: tf.types.experimental.PolymorphicFunction) -> bytes:
+    model, _ = tf2onnx.convert.from_function(graph, graph.input_signature, opset=_ONNX_OPSET)
+    if unknown := {node.op_type for node in model.graph.node if not onnx.defs.has(node.op_type)}:
+        raise CCError(f"An exported model has standard ONNX operators only. Received: {sorted(unknown)}.")
+    markers = _find_markers([(tensor.name, tensor.raw_data) for tensor in model.graph.initializer])
+    names = {old: new for new, old in markers.items()}
+    for tensor in model.graph.initializer:
+        tensor.name = names.get(tensor.name, tensor.name)
+    model.graph.output.sort(key=lambda output: OUTPUT_NAMES.index(output.name))
+    for node in model.graph.node:
+        node.input[:] = [names.get(name, name) for name in node.input]
+        if kernels := [name for name in node.input if name in markers and name.endswith("/kernel")]:
+            node.name = kernels[0].removesuffix("/kernel")
+    model.graph.doc_string = ""
+    model.opset_import.sort(key=lambda opset: opset.domain)
+    del model.opset_import[1:]
+    return model.SerializeToString()
+
+
+def _find_markers(constants: list[tuple[Any, bytes]]) -> dict[str, Any]:
+    """Which of a graph's constants holds each of the camera's."""
+    found = {}
+    for name, marker in MARKERS.by_tensor_name().items():
+        matches = [constant for constant, values in constants if values == marker]
+        if len(matches) != 1:
+            raise CCError(f"The converter merged {name} with the network's own layers, so no camera can be baked in.")
+        found[name] = matches[0]
+    return found
