@@ -1,7 +1,7 @@
 """Labelled images: one reader per layout, and splits."""
 
 from cc_sdk.datasets.loading import load_scenes
-from cc_sdk.datasets.scenes import Scenes
-from cc_sdk.datasets.splits import split_validation
+from cc_sdk.datasets.scenes import Scenes, scene_cameras
+from cc_sdk.datasets.splits import check_no_leak, split_fold, split_validation
 
-__all__ = ["Scenes", "load_scenes", "split_validation"]
+__all__ = ["Scenes", "check_no_leak", "load_scenes", "scene_cameras", "split_fold", "split_validation"]

@@ -1,12 +1,121 @@
 """The one way in: recognise a layout and read it."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from cc_sdk.cameras import Camera, CameraLike
+from cc_sdk.datasets import cube, gehler_shi, gray_ball, intel_tau, nus
+from cc_sdk.datasets.assembly import assemble_scenes
+from cc_sdk.datasets.folder import Folder
+from cc_sdk.datasets.label_table import read_label_table
+from cc_sdk.datasets.labels import LabelledImage
 from cc_sdk.datasets.scenes import Scenes
-from cc_sdk.datasets.thumbnails import read_thumbnails
+from cc_sdk.datasets.thumbnails import INDEX, read_thumbnails
+from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike
 
+_Reader = Callable[[Folder], list[LabelledImage]]
 
-def load_scenes(path: PathLike, size: tuple[int, int] = (64, 64)) -> Scenes:
-    """The labelled images under `path`, at `size` (height, width)."""
-    return read_thumbnails(Path(path), size)
+# Each public set is known by its label files.
+_PUBLIC_SETS: dict[str, _Reader] = {
+    intel_tau.LABELS: intel_tau.read_intel_tau,
+    gehler_shi.LABELS: gehler_shi.read_gehler_shi,
+    nus.LABELS: nus.read_nus,
+    cube.CUBE_PLUS_LABELS: cube.read_cube_plus,
+    cube.CUBE_PLUS_PLUS_LABELS: cube.read_cube_plus_plus,
+    gray_ball.LIST: gray_ball.read_gray_ball,
+}
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+_FRAME_OPTIONS = ("black_level", "white_level", "encoding", "pattern", "frame_size", "bits", "packed", "stride_bytes")
+
+
+def load_scenes(
+    path: PathLike, size: tuple[int, int] = (64, 64), camera: CameraLike | None = None, **frame_options: Any
+) -> Scenes:
+    """Labelled images at `size` (height, width), from any layout in docs/datasets.md.
+
+    `path` is a folder, a CSV of labels or a .npz of thumbnails. `camera` is the profile for a set from one camera.
+    `frame_options` are those of `read_frame`, such as `black_level`, and win over what the set says; a headerless
+    file's (width, height) is `frame_size` here.
+    """
+    if np.shape(size) != (2,) or np.asarray(size).dtype.kind not in "iu" or min(size) < 1:
+        raise CCError(f"size is (height, width) in pixels. Received: size={size!r}.")
+    if unknown := set(frame_options) - set(_FRAME_OPTIONS):
+        raise CCError(f"The frame options are {', '.join(_FRAME_OPTIONS)}. Received: {', '.join(sorted(unknown))}.")
+    profile = None if camera is None else Camera.load(camera)
+    options = {name: value for name, value in frame_options.items() if value is not None and value is not False}
+    if "frame_size" in options:
+        options["size"] = options.pop("frame_size")
+    try:
+        if not (archives := _thumbnail_files(Path(path))):
+            return assemble_scenes(_with_camera(_read_labels(Path(path)), profile), (size[0], size[1]), options)
+    except OSError as error:
+        raise CCError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
+    if options:
+        raise CCError(f"Thumbnails are linear with black at 0, and take no frame options. Received: {options}.")
+    if profile is not None:
+        _require_one_camera({archive.stem for archive in archives})
+    return Scenes.join([read_thumbnails(archive, (size[0], size[1]), profile) for archive in archives])
+
+
+def _thumbnail_files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path] if path.suffix.lower() == ".npz" else []
+    return [] if _tables_in(path) else Folder(path).matching("*.npz")
+
+
+def _read_labels(path: Path) -> list[LabelledImage]:
+    if not path.exists():
+        raise CCError(f"The data set must exist. Received: path={path}.")
+    if path.is_file():
+        if path.suffix.lower() not in _TABLE_SUFFIXES:
+            raise CCError(f"A data set is a folder, a CSV of labels or a .npz of thumbnails. Received: path={path}.")
+        is_cube = path.name.lower() == cube.CUBE_PLUS_LABELS or cube.is_cube_plus_plus(path)
+        return _read_labels(path.parent) if is_cube else read_label_table(path)
+
+    tables = _tables_in(path)
+    if usual := [table for table in tables if table.stem.lower() == "labels"]:
+        tables = usual
+    elif public := _public_sets(folder := Folder(path)):
+        if len(public) > 1:
+            raise CCError(f"Give one data set at a time. Received: {path}, with {' and '.join(public)} in it.")
+        return _PUBLIC_SETS[public[0]](folder)
+    if len(tables) != 1:
+        raise CCError(
+            "A data set's folder holds a labels.csv, .npz thumbnails or one of the public sets. "
+            f"Received: {path}, with {', '.join(table.name for table in tables) or 'none of these'}. "
+            "Give the path of the table of labels."
+        )
+    return read_label_table(tables[0])
+
+
+def _tables_in(folder: Path) -> list[Path]:
+    tables = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in (".csv", ".tsv")]
+    tables = [path for path in tables if not path.name.startswith(".")]
+    return [] if [path.name for path in tables] == [INDEX] and any(folder.glob("*/*.npz")) else tables
+
+
+def _public_sets(folder: Folder) -> list[str]:
+    found = [labels for labels in _PUBLIC_SETS if folder.matching(labels)]
+    if not any(map(cube.is_cube_plus_plus, folder.matching(cube.CUBE_PLUS_PLUS_LABELS))):
+        return [labels for labels in found if labels != cube.CUBE_PLUS_PLUS_LABELS]
+    return found
+
+
+def _with_camera(images: list[LabelledImage], profile: Camera | None) -> list[LabelledImage]:
+    if profile is None:
+        return images
+    _require_one_camera({image.camera for image in images})
+    return [replace(image, camera=profile.name, profile=profile) for image in images]
+
+
+def _require_one_camera(names: set[str]) -> None:
+    if len(names) > 1:
+        raise CCError(
+            f"A given camera is for a data set from one camera. Received: cameras={', '.join(sorted(names))}. "
+            "Leave it out, and name each image's profile in the camera column."
+        )

@@ -1,5 +1,19 @@
-"""Metrics and reports."""
+"""Metrics, running a model over labelled scenes, tables and the report."""
 
 from cc_sdk.evaluation.metrics import Summary, confidence_intervals, recovery_error, reproduction_error, summarize
+from cc_sdk.evaluation.report import write_report
+from cc_sdk.evaluation.running import Evaluation, evaluate
+from cc_sdk.evaluation.tables import format_table, results_as_dict
 
-__all__ = ["Summary", "confidence_intervals", "recovery_error", "reproduction_error", "summarize"]
+__all__ = [
+    "Evaluation",
+    "Summary",
+    "confidence_intervals",
+    "evaluate",
+    "format_table",
+    "recovery_error",
+    "reproduction_error",
+    "results_as_dict",
+    "summarize",
+    "write_report",
+]

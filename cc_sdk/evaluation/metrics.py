@@ -1,6 +1,6 @@
 """Angular errors and the statistics that the literature reports. All are in degrees."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,9 +24,6 @@ class Summary:
     worst_25: float
     """The mean of the errors at or above Q3."""
     max: float
-
-
-STATISTICS = tuple(field.name for field in fields(Summary))
 
 
 def recovery_error(estimate: ArrayLike, truth: ArrayLike) -> np.ndarray:

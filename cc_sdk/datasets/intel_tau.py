@@ -1,0 +1,68 @@
+"""INTEL-TAU (Laakom et al., 2021): `CAMERA/SUBSET/NAME.tiff`, each with its label in `NAME.wp`."""
+
+import re
+from pathlib import Path, PureWindowsPath
+
+from cc_sdk.datasets.folder import Folder, read_numbers, reading
+from cc_sdk.datasets.labels import LabelledImage
+from cc_sdk.errors import CCError
+
+LABELS = "*.wp"
+
+_NAME = re.compile(r"(?P<maker>[cns])_(?:5dsr|d810|imx135).*?_(?P<subset>field3cam|field|lab_[a-z]+)_(?P<number>\d+)")
+_CAMERAS = {"c": "canon_5dsr", "n": "nikon_d810", "s": "sony_imx135"}
+_FOLD_LISTS = "*filelist_subset[0-9][0-9].txt"
+
+
+def read_intel_tau(folder: Folder) -> list[LabelledImage]:
+    """The whole set, or the folder of one camera or subset."""
+    folds = _read_folds(folder)
+    files = folder.matching(LABELS) + folder.matching("*.tiff") + folder.matching("*.plain16")
+    return [_read_image(stem, folds) for stem in dict.fromkeys(file.with_suffix("") for file in files)]
+
+
+def place_of(name: str, subset: str) -> str:
+    """Which images show the same thing. All three cameras took `field3cam`, number for number.
+
+    The lab subsets repeat a few scenes under several lights, in an order that differs, so each counts as one place.
+    """
+    if subset == "field3cam":
+        return f"field3cam_{name.rpartition('_')[2].zfill(3)}"
+    return subset if subset in ("lab_printouts", "lab_realscene") else ""
+
+
+def _read_image(stem: Path, folds: dict[tuple[str, str, int], int]) -> LabelledImage:
+    camera, subset, _ = identity = _identify(stem.name)
+    label = [number for line in read_numbers(stem.with_suffix(".wp")) for number in line]
+    mosaic, tiff = stem.with_suffix(".plain16"), stem.with_suffix(".tiff")
+    is_mosaic = mosaic.exists() and not tiff.exists()
+    return LabelledImage(
+        mosaic if is_mosaic else tiff,
+        stem.name,
+        [label[0], 1, label[1]] if len(label) == 2 else label,  # The raw release gives R/G and B/G.
+        camera,
+        subset=subset,
+        fold=folds.get(identity, 0),
+        place=place_of(stem.name, subset),
+        black_level=None if is_mosaic else 0,
+        white_level=None if is_mosaic else 65535,
+    )
+
+
+def _identify(name: str) -> tuple[str, str, int]:
+    """Camera, subset and number. The fold lists and the files pad numbers differently."""
+    match = _NAME.fullmatch(name.lower())
+    if not match:
+        raise CCError(f"INTEL-TAU's files are named like C_5DSR_field_025. Received: name={name}.")
+    return _CAMERAS[match["maker"]], match["subset"], int(match["number"])
+
+
+def _read_folds(folder: Folder) -> dict[tuple[str, str, int], int]:
+    root = folder.root.resolve()
+    above = [file for parent in root.parents[:2] for file in parent.glob(f"splits/{_FOLD_LISTS}")]
+    folds = {}
+    for file in folder.matching(_FOLD_LISTS) or above:
+        with reading(file):
+            for line in file.read_text(encoding="utf-8-sig").split():
+                folds[_identify(PureWindowsPath(line).stem)] = int(file.stem[-2:])
+    return folds

@@ -1,0 +1,82 @@
+"""Running the real Estimator over labelled scenes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from cc_sdk.cameras import Camera
+from cc_sdk.color import linear_to_srgb
+from cc_sdk.datasets import Scenes, scene_cameras
+from cc_sdk.errors import CCError
+from cc_sdk.evaluation.metrics import recovery_error, reproduction_error
+from cc_sdk.files import PathLike
+from cc_sdk.runtime import Estimate, Estimator
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """One model's results. Every array has one entry per scene."""
+
+    model: str
+    """The exported file, or the name of the weights that ran."""
+    scenes: Scenes
+    estimates: np.ndarray
+    """(N, 3) camera RGB of unit length."""
+    expected_errors: np.ndarray
+    """What the model expected of its own error, in degrees; NaN where it does not say."""
+    weights: np.ndarray
+    """The name of the weights that ran. By default it depends on whether the camera has a profile."""
+    fallbacks: np.ndarray
+    """True where the scene gave no usable signal. These scenes count like any other."""
+
+    @cached_property
+    def errors(self) -> np.ndarray:
+        """Recovery errors in degrees."""
+        return recovery_error(self.estimates, self.scenes.illuminants)
+
+    @cached_property
+    def reproduction_errors(self) -> np.ndarray:
+        """In degrees."""
+        return reproduction_error(self.estimates, self.scenes.illuminants)
+
+
+def evaluate(scenes: Scenes, model: PathLike | None = None, use_profiles: bool = True) -> Evaluation:
+    """Estimate every scene as `Estimator(model, camera)` does for a user.
+
+    `model` is a zoo name, a classical method, an exported file, or None for the default. Each scene's camera profile
+    is given to it, unless `use_profiles` is False.
+    """
+    from tqdm import tqdm
+
+    if not len(scenes):
+        raise CCError("An evaluation needs at least one scene. Received: none.")
+    estimators = {
+        name: _estimator(model, name, camera if use_profiles else None)
+        for name, camera in scene_cameras(scenes).items()
+    }
+    pairs = zip(scenes.images, scenes.cameras, strict=True)
+    progress = tqdm(pairs, str(model or "Evaluating"), len(scenes), unit="image", disable=None, delay=1, leave=False)
+    results = [_estimate(estimators[camera], image, scenes.finished) for image, camera in progress]
+    weights = [result.model for result in results]
+    return Evaluation(
+        str(model) if model and Path(model).suffix else " + ".join(dict.fromkeys(weights)),
+        scenes,
+        np.array([result.rgb for result in results]),
+        np.array([result.expected_error_deg for result in results], float),
+        np.array(weights),
+        np.array([result.fallback is not None for result in results]),
+    )
+
+
+def _estimator(model: PathLike | None, name: str, camera: Camera | None) -> Estimator:
+    try:
+        return Estimator(model, camera=camera)
+    except CCError as error:
+        raise CCError(f"Cannot run {model or 'the default model'} on the scenes of camera '{name}': {error}") from error
+
+
+def _estimate(estimator: Estimator, image: np.ndarray, finished: bool) -> Estimate:
+    image = image.astype(np.float32)
+    return estimator(linear_to_srgb(image), encoding="srgb") if finished else estimator(image, black_level=0)
