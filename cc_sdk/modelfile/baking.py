@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -64,7 +65,7 @@ def bake(graph: bytes, file_format: str, record: ModelRecord, camera: Camera | N
     module = format_module(file_format)
     if record.precision == "float16":
         graph = module.to_float16(graph)
-    record = replace(record, camera=None if camera is None else camera.to_dict())
+    record = replace(record, camera=None if camera is None else _shipped_profile(camera))
     content = module.bake(graph, CameraConstants.of(record.space, camera).by_tensor_name(), record.to_json())
     return LoadedModel(content, file_format, record, camera)
 
@@ -88,6 +89,11 @@ def require_matching_camera(record: ModelRecord, camera: Camera | None) -> None:
             f"A profile and a model must share one reference space. Received: {camera.reference_space} for "
             f"{camera.name}, {record.reference_space} for {record.model}."
         )
+
+
+def _shipped_profile(camera: Camera) -> dict[str, Any]:
+    """The profile without its calibration data, which can outweigh the network and may be confidential."""
+    return camera.to_dict() | {"calibration": {"kind": camera.calibration.get("kind")}}
 
 
 def _bake_zoo_model(folder: Path, file_format: str, camera: Camera | None, precision: str) -> LoadedModel:

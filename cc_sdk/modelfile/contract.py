@@ -11,8 +11,8 @@ INPUT_NAME = "image"
 OUTPUT_NAMES = ("illuminant", "expected_error_deg")
 # The smallest channel of an illuminant before its last scaling, so that dividing by it is always safe.
 CHANNEL_FLOOR = 1e-3
-# The expected error for an all-zero input: above that of any real estimate, so that a filter ignores the frame.
-NO_SIGNAL_ERROR_DEG = 45.0
+# The expected error for an all-zero input: about the angle between daylight and tungsten.
+NO_SIGNAL_ERROR_DEG = 20.0
 # Smaller constants stay float32 in a float16 file: they save nothing, and the camera's must be exact.
 SMALLEST_HALVED_CONSTANT = 256
 

@@ -18,6 +18,8 @@ class Session:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = _LOG_FATAL_ONLY
+        # Without this, int8 sums saturate on x86 processors that lack VNNI.
+        options.add_session_config_entry("session.x64quantprecision", "1")
         self._session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
         (image,) = self._session.get_inputs()
         self.input_shape = tuple(image.shape)

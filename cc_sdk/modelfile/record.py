@@ -29,7 +29,7 @@ class ModelRecord:
     licence: str = "not stated"
     reference_space: str = REFERENCE_SPACE
     camera: dict[str, Any] | None = None
-    """The profile that is baked in, as `Camera.to_dict` gives it."""
+    """The profile that is baked in, as `Camera.to_dict` gives it but without the calibration data."""
     precision: str = "float32"
     input_convention: str = INPUT_CONVENTION
     probe_outputs: list[list[float]] | None = None

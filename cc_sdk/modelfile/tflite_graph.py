@@ -25,6 +25,8 @@ def unpack(content: bytes) -> schema.ModelT:
 
 
 def pack(model: schema.ModelT) -> bytes:
+    """The model's bytes, without the constants that nothing uses any more."""
+    _drop_unused_constants(model)
     builder = _AlignedBuilder()
     builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
     return bytes(builder.Output())
@@ -48,6 +50,11 @@ def operator_code(model: schema.ModelT, name: str, version: int) -> int:
     return len(model.operatorCodes) - 1
 
 
+def new_operator(model: schema.ModelT, name: str, version: int, source: int, result: int) -> schema.OperatorT:
+    """An operator from one tensor to another, not yet in the graph."""
+    return schema.OperatorT(operator_code(model, name, version), [source], [result])
+
+
 def add_buffer(model: schema.ModelT, values: np.ndarray) -> int:
     model.buffers.append(schema.BufferT(data=np.frombuffer(values.tobytes(), np.uint8)))
     return len(model.buffers) - 1
@@ -61,13 +68,6 @@ def float_constant(model: schema.ModelT, tensor: schema.TensorT) -> np.ndarray |
     return np.frombuffer(data.tobytes(), "<f4").reshape(tensor.shape)
 
 
-def drop_unused_buffers(model: schema.ModelT) -> None:
-    """Empty the buffers that nothing refers to any more. The converter lets equal constants share one."""
-    owners = [*(tensor for graph in model.subgraphs for tensor in graph.tensors), *model.metadata]
-    for index in set(range(len(model.buffers))) - {owner.buffer for owner in owners}:
-        model.buffers[index].data = None
-
-
 def halve_weights(content: bytes) -> bytes:
     """Store large constants as float16 behind a DEQUANTIZE, as TensorFlow's own float16 conversion does."""
     model = unpack(content)
@@ -79,9 +79,7 @@ def halve_weights(content: bytes) -> bytes:
         buffer = add_buffer(model, values.astype("<f2"))
         graph.tensors.append(schema.TensorT(tensor.shape, schema.TensorType.FLOAT16, buffer, tensor.name + b"/float16"))
         tensor.buffer = 0
-        dequantize = schema.OperatorT(operator_code(model, "DEQUANTIZE", 3), [len(graph.tensors) - 1], [index])
-        graph.operators.insert(0, dequantize)
-    drop_unused_buffers(model)
+        graph.operators.insert(0, new_operator(model, "DEQUANTIZE", 3, len(graph.tensors) - 1, index))
     return pack(model)
 
 
@@ -100,3 +98,15 @@ def count_multiply_adds(content: bytes) -> int:
             case "BATCH_MATMUL":
                 total += outputs * shapes[0][-2 if operator.builtinOptions.adjX else -1]
     return total
+
+
+def _drop_unused_constants(model: schema.ModelT) -> None:
+    kept = {entry.buffer for entry in model.metadata}
+    for graph in model.subgraphs:
+        used = {*graph.outputs, *(index for operator in graph.operators for index in operator.inputs)}
+        for index, tensor in enumerate(graph.tensors):
+            if index not in used:
+                tensor.buffer = 0
+            kept.add(tensor.buffer)
+    for index in set(range(len(model.buffers))) - kept:
+        model.buffers[index].data = None

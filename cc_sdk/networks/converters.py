@@ -67,7 +67,6 @@ def _to_tflite(graph: tf.types.experimental.PolymorphicFunction) -> bytes:
     model.signatureDefs = [schema.SignatureDefT([image], outputs, "serving_default")]
     model.metadata = [entry for entry in model.metadata if entry.name == b"min_runtime_version"]
     model.metadata.append(schema.MetadataT(RECORD_KEY, tflite_graph.add_buffer(model, np.zeros(1, np.uint8))))
-    tflite_graph.drop_unused_buffers(model)
     return tflite_graph.pack(model)
 
 

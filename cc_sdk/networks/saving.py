@@ -10,6 +10,7 @@ from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike, write_whole
 from cc_sdk.modelfile.record import RECORD_KEY, ModelRecord
 from cc_sdk.modelfile.zoo import WEIGHTS_FILE, zoo_folder, zoo_names
+from cc_sdk.networks import architectures  # noqa: F401 (registers our layers with Keras)
 
 _RECORD_MEMBER = f"{RECORD_KEY}.json"
 
@@ -25,7 +26,7 @@ def save_network(network: keras.Model, record: ModelRecord, path: PathLike) -> N
 
 
 def load_network(source: PathLike, default_record: ModelRecord | None = None) -> tuple[keras.Model, ModelRecord]:
-    """Load a zoo name or a .keras file. `default_record` stands in for a file that plain Keras saved."""
+    """Load a zoo name or a .keras file, as float32. `default_record` is for a file that plain Keras saved."""
     folder = zoo_folder(source)
     path = folder / WEIGHTS_FILE if folder else Path(source)
     record = _read_record(path) or default_record
@@ -36,12 +37,16 @@ def load_network(source: PathLike, default_record: ModelRecord | None = None) ->
         )
     try:
         # Safe mode refuses Lambda layers, whose stored byte code would otherwise run.
-        return keras.saving.load_model(path.resolve(), compile=False, safe_mode=True), record
+        network = keras.saving.load_model(path.resolve(), compile=False, safe_mode=True)
     except Exception as error:  # Keras and h5py raise many kinds for a damaged archive.
         raise CCError(
             f"Keras cannot load {path} in safe mode, which takes built-in and registered layers but no Lambda: "
             f"{str(error).strip()[:300]}"
         ) from error
+    # Mixed precision only speeds up training. Keras has no public walk over nested layers.
+    for layer in network._flatten_layers():
+        layer.dtype_policy = "float32"
+    return network, record
 
 
 def _read_record(path: Path) -> ModelRecord | None:

@@ -58,7 +58,7 @@ def wrap(network: keras.Model) -> Callable:
         estimate = _unit_length(tf.reshape(estimate, (1, 1, 1, 3)))
         estimate = _apply_matrix(MARKERS.network_to_camera, estimate, "ccm_inverse")
         estimate = _unit_length(tf.maximum(estimate, CHANNEL_FLOOR))
-        illuminant = (1 - is_black) * estimate + is_black * tf.constant(MARKERS.daylight_white, tf.float32)
+        illuminant = estimate + (tf.constant(MARKERS.daylight_white, tf.float32) - estimate) * is_black
         no_signal_error = tf.reshape(is_black * NO_SIGNAL_ERROR_DEG, (1, 1))
         outputs = [tf.reshape(illuminant, (1, 3)), *(tf.maximum(error, no_signal_error) for error in expected_error)]
         return dict(zip(OUTPUT_NAMES, outputs, strict=False))
