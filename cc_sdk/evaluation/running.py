@@ -1,5 +1,6 @@
 """Running the real Estimator over labelled scenes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,8 @@ from cc_sdk.datasets import Scenes, scene_cameras
 from cc_sdk.errors import CCError
 from cc_sdk.evaluation.metrics import recovery_error, reproduction_error
 from cc_sdk.files import PathLike
-from cc_sdk.runtime import Estimate, Estimator
+from cc_sdk.modelfile import load_model, zoo_names
+from cc_sdk.runtime import Estimate, Estimator, classical
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,17 @@ def evaluate(scenes: Scenes, model: PathLike | None = None, use_profiles: bool =
         np.array(weights),
         np.array([result.fallback is not None for result in results]),
     )
+
+
+def working_size(models: Iterable[PathLike | None]) -> tuple[int, int]:
+    """The (height, width) to load scenes at, so that none of these models sees less detail than in a real frame."""
+    sizes = [classical.THUMBNAIL_SIZE]
+    for model in models:
+        # The zoo takes the same size as the classical methods, and a name is checked by making its estimator.
+        if Estimator(model).model not in (None, *classical.METHODS, *zoo_names()):
+            sizes.append(load_model(model, None).input_size)
+    height, width = np.max(sizes, axis=0).tolist()
+    return height, width
 
 
 def _estimator(model: PathLike | None, name: str, camera: Camera | None) -> Estimator:

@@ -1,0 +1,114 @@
+"""cc-sdk evaluate"""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from cc_sdk.cli.frame_options import _OPTIONS
+from cc_sdk.datasets import Scenes, check_no_leak, load_scenes, split_fold, split_validation
+from cc_sdk.errors import CCError
+from cc_sdk.evaluation import evaluate, format_table, results_as_dict, working_size, write_report
+from cc_sdk.evaluation.tables import METRICS
+from cc_sdk.files import refuse_to_overwrite
+
+_SPLITS = ("all", "training", "validation", "test")
+
+
+def reading_options(command):
+    for option in reversed(_OPTIONS[3:]):
+        command = option(command)
+    return command
+
+
+@click.command()
+@click.argument("data", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
+@click.option(
+    "-m",
+    "--model",
+    "models",
+    multiple=True,
+    help="A zoo name, a classical method or an exported file. Repeat it to compare. [default: suits each camera]",
+)
+@click.option("--camera", help="The profile for a data set from one camera. [default: those that the set names]")
+@click.option("--no-camera", is_flag=True, help="Give the models no profile.")
+@click.option("--only-camera", "cameras", multiple=True, help="Keep only this camera's scenes. May be repeated.")
+@click.option("--subset", "subsets", multiple=True, help="Keep only this subset, such as field. May be repeated.")
+@click.option("--fold", type=int, help="Keep only this standard fold, from 1.")
+@click.option("--split", type=click.Choice(_SPLITS, case_sensitive=False), default="all", show_default=True)
+@click.option("--validation-fraction", "fraction", default=0.1, show_default=True, help="As in training.")
+@click.option("--split-seed", "seed", default=0, show_default=True, help="As in training.")
+@click.option("--metric", type=click.Choice(METRICS, case_sensitive=False), default="recovery", help="For the table.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON with both metrics in place of the table.")
+@click.option("--per-image", is_flag=True, help="Print that JSON with each image's result in it.")
+@click.option("--report", type=click.Path(path_type=Path), metavar="OUT.html", help="Also write a one-file report.")
+@reading_options
+def command(
+    data: Sequence[Path],
+    models: Sequence[str],
+    camera: str | None,
+    no_camera: bool,
+    cameras: Sequence[str],
+    subsets: Sequence[str],
+    fold: int | None,
+    split: str,
+    fraction: float,
+    seed: int,
+    metric: str,
+    as_json: bool,
+    per_image: bool,
+    report: Path | None,
+    **reading: Any,
+) -> None:
+    """Measure angular errors on labelled images, per camera and overall.
+
+    DATA is a folder of images with a CSV of labels, a folder or .npz file of thumbnails, or a public data set.
+    """
+    if camera and no_camera:
+        raise CCError(f"Give --camera or --no-camera, not both. Received: camera={camera}.")
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        raise CCError(f"A report's name ends in .html. Received: report={report}.")
+    if report:
+        refuse_to_overwrite(report, data)
+    chosen: list[str | None] = [*dict.fromkeys(models)] or [None]
+    size, frame_size = working_size(chosen), reading.pop("size")
+    paths = {path.resolve(): path for path in data}.values()
+    scenes = Scenes.join([load_scenes(path, size, camera, frame_size=frame_size, **reading) for path in paths])
+    scenes = _take_split(scenes, split, fraction, seed)
+    if fold is not None:
+        _, scenes = split_fold(scenes, fold)
+    scenes = _keep(_keep(scenes, "cameras", cameras), "subsets", subsets)
+
+    evaluations = [evaluate(scenes, model, use_profiles=not no_camera) for model in chosen]
+    if as_json or per_image:
+        click.echo(json.dumps(results_as_dict(evaluations, per_image)))
+    else:
+        click.echo(format_table(evaluations, metric))
+    if report:
+        parts = [" and ".join(path.absolute().name for path in paths), *subsets]
+        parts += [f"{split} split"] * (split != "all") + [f"fold {fold}"] * bool(fold) + ["no profiles"] * no_camera
+        write_report(evaluations, report, f"White balance on {', '.join(parts)}")
+        click.echo(f"Wrote {report}", err=True)
+
+
+def _take_split(scenes: Scenes, split: str, fraction: float, seed: int) -> Scenes:
+    if split == "all":
+        return scenes
+    if split == "test":
+        others, held_out = scenes.select(scenes.subsets != "test"), _keep(scenes, "subsets", ["test"])
+    else:
+        others, held_out = split_validation(scenes, fraction, seed)
+    check_no_leak(others, held_out)
+    return others if split == "training" else held_out
+
+
+def _keep(scenes: Scenes, column: str, wanted: Sequence[str]) -> Scenes:
+    values = np.char.lower(getattr(scenes, column))
+    for name in wanted:
+        if name.lower() not in values:
+            known = ", ".join(filter(None, dict.fromkeys(getattr(scenes, column)))) or "none"
+            raise CCError(f"The {column} of these scenes are: {known}. Received: {name}.")
+    return scenes.select(np.isin(values, [name.lower() for name in wanted])) if wanted else scenes
