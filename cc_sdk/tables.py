@@ -117,8 +117,8 @@ def read_table(path: PathLike) -> Table:
         header, body = _find_header(_split(text, separator))
     except csv.Error as error:
         raise CCError(f"The file must be a CSV table. Received: {path} ({error}).") from error
-    if not body:
-        raise CCError(f"A table must have rows with numbers. Received: {path}, which has none.")
+    if sum(_count_numbers(row) > 0 for _, row in body) <= len(body) / 2:
+        raise CCError(f"The file must be a table with numbers in its rows. Received: {path}, which is not.")
     for line, row in body:
         if header and len(row) > len(header):
             raise CCError(

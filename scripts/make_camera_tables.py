@@ -7,6 +7,7 @@ Changing the reference responses changes the reference space, and with it every 
 
 import json
 import sys
+import warnings
 from pathlib import Path
 
 import colour
@@ -40,7 +41,8 @@ def sensor_statistics(data: Path) -> dict[str, np.ndarray]:
     for file in sorted(data.glob("spectral/rawtoaces/camera/*.json")):
         samples = json.loads(file.read_text())["spectral_data"]["data"]["main"]
         curves.append(np.array([[float(nm), *rgb] for nm, rgb in samples.items()]))
-    fitted = [observe_sensitivities({"wavelengths_nm": c[:, 0], "rgb": c[:, 1:]}).color_matrices for c in curves]
+    with warnings.catch_warnings(action="ignore"):
+        fitted = [observe_sensitivities({"wavelengths_nm": c[:, 0], "rgb": c[:, 1:]}).color_matrices for c in curves]
     matrices = [camera.at(kelvin) for camera in fitted for kelvin in (2856, 6504)]
     published = json.loads((data / "calibration/dng_color_matrices.json").read_text()).values()
     # Adobe's matrices are few, and the kind that users bring, so each counts four times.
@@ -70,6 +72,7 @@ def main(data: Path) -> None:
         "chart": chart,
         "reference_surfaces": (power[: len(LOCUS_KELVIN), None] * surfaces) @ reference,
         "reference_chart": (power[:, None] * chart) @ reference,
+        "reference_white": power @ reference,
         "planck_mired": mired,
     }
     tables = {name: np.asarray(table, np.float32) for name, table in tables.items()}

@@ -7,28 +7,34 @@ import numpy as np
 from cc_sdk.cameras.chart import observe_charts
 from cc_sdk.cameras.color_matrices import ColorMatrices
 from cc_sdk.cameras.colorimetry import D65_KELVIN
-from cc_sdk.cameras.fit import Observations, simulate_surfaces
+from cc_sdk.cameras.fit import FIT_KELVIN, Observations, simulate_surfaces
+from cc_sdk.cameras.grey_trim import trim
 from cc_sdk.cameras.lights import parse_light
 from cc_sdk.cameras.plausibility import check_daylight, check_stated_matrices
 from cc_sdk.cameras.reference import REFERENCE_MATRICES
 from cc_sdk.cameras.spectra import observe_sensitivities
-from cc_sdk.cameras.values import Calibration, matrix_3x3, positive_colors
+from cc_sdk.cameras.tuning import Tuning
+from cc_sdk.cameras.values import Calibration, matrix_3x3, positive_colors, well_formed
 from cc_sdk.errors import CCError
 
 
 def observe(calibration: Calibration) -> Observations:
     """What the camera and the reference make of the same surfaces. Refuses a calibration that no sensor has."""
     try:
-        observations = _KINDS[calibration["kind"]](calibration)
-    except (KeyError, TypeError, AttributeError) as error:
-        raise CCError(f"The calibration lacks a field or has a wrong one. Received: {error!r}.") from error
+        with well_formed("The calibration"):
+            if (kind := calibration["kind"]) not in _KINDS:
+                raise CCError(f"A calibration is one of {', '.join(_KINDS)}. Received: kind={kind!r}.")
+            observations = _KINDS[kind](calibration)
+            # The stored pixels may have any gains in them, so daylight is judged without those.
+            balance = positive_colors(calibration.get("analog_balance", np.ones(3)), "analog_balance")
+            observations = observations.scaled(lambda _: balance)
+            if "grey_readings" in calibration:
+                observations = trim(observations, calibration["grey_readings"])
     except np.linalg.LinAlgError as error:
         raise CCError(
             "The calibration is singular: its three channels do not tell colours apart, as with a monochrome sensor."
         ) from error
-    check_daylight(observations.color_matrices.white_at(D65_KELVIN))
-    if "analog_balance" in calibration:
-        observations = observations.scaled(positive_colors(calibration["analog_balance"], "analog_balance"))
+    check_daylight(observations.color_matrices.white_at(D65_KELVIN) / balance)
     return observations
 
 
@@ -36,9 +42,8 @@ def _observe_color_matrices(calibration: Calibration) -> Observations:
     entries = calibration["matrices"]
     by_kelvin = {parse_light(e["kelvin"]).kelvin: matrix_3x3(e["xyz_to_camera"], "xyz_to_camera") for e in entries}
     if not entries or len(by_kelvin) < len(entries):
-        raise CCError(
-            f"There must be one colour matrix for each light, and at least one. Received: {[e['kelvin'] for e in entries]}."
-        )
+        lights = [entry["kelvin"] for entry in entries]
+        raise CCError(f"There must be one colour matrix for each light, and at least one. Received: lights={lights}.")
     check_stated_matrices(np.array(list(by_kelvin.values())))
     return _observe_matrices(ColorMatrices.of(by_kelvin).normalized())
 
@@ -47,11 +52,12 @@ def _observe_matrices(matrices: ColorMatrices) -> Observations:
     # Past its first and last light the camera's matrix is held, so the reference's is too: their errors then cancel.
     held = np.unique(np.clip(REFERENCE_MATRICES.kelvin, matrices.kelvin[0], matrices.kelvin[-1]))
     reference = ColorMatrices.of({kelvin: REFERENCE_MATRICES.at(kelvin) for kelvin in held})
-    return Observations(simulate_surfaces(matrices), simulate_surfaces(reference), matrices)
+    return Observations(FIT_KELVIN, simulate_surfaces(matrices), simulate_surfaces(reference), matrices)
 
 
 _KINDS: dict[str, Callable[[Calibration], Observations]] = {
     "color_matrices": _observe_color_matrices,
     "sensitivities": observe_sensitivities,
     "chart": observe_charts,
+    "libcamera": lambda calibration: _observe_matrices(Tuning.from_calibration(calibration).color_matrices()),
 }

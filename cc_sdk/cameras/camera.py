@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,15 +16,19 @@ from cc_sdk.cameras.color_matrices import ColorMatrices
 from cc_sdk.cameras.colorimetry import D65_KELVIN, xyz_to_temperature
 from cc_sdk.cameras.fit import fit_angles
 from cc_sdk.cameras.lights import parse_light
+from cc_sdk.cameras.measurements import grey_readings
 from cc_sdk.cameras.plausibility import check_invertible
 from cc_sdk.cameras.raw_file import read_raw_file
-from cc_sdk.cameras.reference import REFERENCE_SPACE
+from cc_sdk.cameras.reference import REFERENCE_DAYLIGHT, REFERENCE_SPACE
 from cc_sdk.cameras.sources import read_source
-from cc_sdk.cameras.values import Calibration, finite_array, matrix_3x3, positive_colors, read_only
+from cc_sdk.cameras.values import Calibration, finite_array, matrix_3x3, positive_colors, read_only, well_formed
+from cc_sdk.color import angle_deg
 from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike, write_whole
+from cc_sdk.tables import read_table
 
 FORMAT_VERSION = 1
+_MAX_DAYLIGHT_MISS_DEG = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +43,17 @@ class Camera:
     reference_space: str = REFERENCE_SPACE
 
     @classmethod
-    def load(cls, source: "CameraLike") -> "Camera":
-        """From a built-in name, a saved profile or any calibration file."""
+    def load(cls, source: "CameraLike", *, camera_id: str | None = None, light: float | str | None = None) -> "Camera":
+        """From a built-in name, a saved profile or any calibration file.
+
+        `camera_id` chooses in a file that holds several cameras. `light` is for a chart whose table names none.
+        """
         if isinstance(source, Camera):
             return source
         if not isinstance(source, str | os.PathLike):
             raise CCError(f"A camera is a Camera, a built-in name or a path. Received: a {type(source).__name__}.")
-        found = read_source(os.fspath(source))
         with _naming(source):
+            found = read_source(os.fsdecode(source), camera_id, light)
             return cls.from_dict(found) if "format_version" in found else cls.from_calibration(**found)
 
     @classmethod
@@ -90,20 +97,48 @@ class Camera:
     @classmethod
     def from_dict(cls, profile: Mapping[str, Any]) -> "Camera":
         """The inverse of `to_dict`. Nothing is fitted."""
-        try:
+        with well_formed("The profile"):
             _check_version_and_space(profile["format_version"], profile["reference_space"])
             matrix = matrix_3x3(profile["camera_to_reference"], "camera_to_reference")
             by_kelvin = {
                 parse_light(entry["kelvin"]).kelvin: matrix_3x3(entry["xyz_to_camera"], "xyz_to_camera")
                 for entry in profile["color_matrices"]
             }
-            name, calibration_json = str(profile["name"]), json.dumps(dict(profile["calibration"]))
-        except (KeyError, TypeError, ValueError) as error:
-            raise CCError(f"The profile lacks a field or has a wrong one. Received: {error!r}.") from error
+            name, calibration_json = str(profile["name"]), json.dumps({**profile["calibration"]})
         check_invertible(matrix, "camera_to_reference")
         for xyz_to_camera in by_kelvin.values():
             check_invertible(xyz_to_camera, "xyz_to_camera")
-        return cls(name, read_only(matrix), ColorMatrices.of(by_kelvin), calibration_json)
+        camera = cls(name, read_only(matrix), ColorMatrices.of(by_kelvin), calibration_json)
+        if (miss := angle_deg(matrix @ camera.daylight_white, REFERENCE_DAYLIGHT)) > _MAX_DAYLIGHT_MISS_DEG:
+            raise CCError(
+                f"A profile's camera_to_reference must take its daylight to the reference's. Received: {miss:.1f} "
+                "degrees off. It may have been transposed or edited; make the profile again from its calibration."
+            )
+        return camera
+
+    def trimmed(self, greys: ArrayLike | PathLike, lights: Sequence[float | str | None] | None = None) -> "Camera":
+        """This camera fitted again to suit grey-card readings: (N, 3) raw RGB with black subtracted, or a CSV of them.
+
+        `lights` names each reading's light, with None where it is unknown.
+        """
+        if isinstance(greys, str | os.PathLike):
+            with _naming(greys):
+                greys, named = grey_readings(read_table(greys))
+            lights = named if lights is None else lights
+        colors = positive_colors(greys, "greys", (None, 3)).tolist()
+        lights = [None] * len(colors) if lights is None else lights
+        if np.shape(np.array(lights, dtype=object)) != (len(colors),):
+            raise CCError(
+                f"lights must be a list with one entry for each of {len(colors)} greys. Received: {lights!r}."
+            )
+        added = [{"rgb": c, "light": None if li is None else str(li)} for c, li in zip(colors, lights, strict=True)]
+        calibration = self.calibration
+        calibration["grey_readings"] = [*calibration.get("grey_readings", []), *added]
+        return self.from_calibration(calibration, self.name)
+
+    def residual_deg(self) -> tuple[float, float]:
+        """The mean angle that the 3x3 leaves against the reference camera: on whites, and on coloured surfaces."""
+        return observe(self.calibration).residual_deg(self.camera_to_reference)
 
     def to_dict(self) -> dict[str, Any]:
         """The profile, as JSON data."""
@@ -190,7 +225,7 @@ def _by_light(values: Mapping[Any, ArrayLike], name: str) -> list[tuple[Any, Arr
 
 
 def _check_version_and_space(version: object, reference_space: object) -> None:
-    if version != FORMAT_VERSION:
+    if str(version) not in (f"{FORMAT_VERSION}", f"{FORMAT_VERSION}.0"):
         raise CCError(
             f"This release reads profiles of format {FORMAT_VERSION}. Received: format_version={version!r}. "
             "Upgrade cc-sdk."

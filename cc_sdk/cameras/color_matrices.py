@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cc_sdk.cameras.colorimetry import adaptation, blend_by_temperature, nearest_on_locus, white_xyz
+from cc_sdk.cameras.colorimetry import D65_XYZ, adaptation, blend_by_temperature, nearest_on_locus, white_xyz
 from cc_sdk.cameras.values import finite_array, read_only
 from cc_sdk.color import SRGB_TO_XYZ, unit_length
 
@@ -38,13 +38,15 @@ class ColorMatrices:
 
     def for_light(self, illuminant: np.ndarray) -> np.ndarray:
         """The matrix whose temperature is that of the light it makes of `illuminant` (DNG specification, chapter 6)."""
-        kelvin = 5000.0
+        mired, rate, last_step = 200.0, 1.0, 0.0
         for _ in range(30):
-            found = nearest_on_locus(np.linalg.solve(self.at(kelvin), illuminant))[0]
-            if abs(1e6 / found - 1e6 / kelvin) < 0.01:
+            step = 1e6 / nearest_on_locus(np.linalg.solve(self.at(1e6 / mired), illuminant))[0] - mired
+            # Measured matrices can change fast enough for the plain iteration to swing.
+            rate *= 0.5 if step * last_step < -0.5 * last_step**2 else 1
+            mired, last_step = mired + rate * step, step
+            if abs(step) < 0.01:
                 break
-            kelvin = found
-        return self.at(found)
+        return self.at(1e6 / mired)
 
     def camera_to_srgb(self, illuminant: np.ndarray) -> np.ndarray:
         xyz_to_camera = self.for_light(illuminant)
@@ -53,6 +55,6 @@ class ColorMatrices:
         kelvin, duv = nearest_on_locus(light_xyz)
         if abs(duv) > 0.02 or kelvin < 2000:
             light_xyz = white_xyz(max(kelvin, 2000))
-        srgb_to_camera = xyz_to_camera @ adaptation(SRGB_TO_XYZ.sum(axis=1), light_xyz) @ SRGB_TO_XYZ
+        srgb_to_camera = xyz_to_camera @ adaptation(D65_XYZ, light_xyz) @ SRGB_TO_XYZ
         # Rows are normalised before inverting. The other order keeps greys right and gets every colour wrong.
         return np.linalg.inv(srgb_to_camera / srgb_to_camera.sum(axis=1, keepdims=True))

@@ -6,9 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from cc_sdk.cameras.values import read_only
+from cc_sdk.color import SRGB_TO_XYZ
 
 A_KELVIN = 2856.0
 D65_KELVIN = 6504.0
+D65_XYZ = SRGB_TO_XYZ.sum(axis=1)
 # CIE 15: a correlated colour temperature means nothing further than this from the Planckian locus.
 _MAX_DUV = 0.05
 # DNG specification, chapter 6.

@@ -1,15 +1,17 @@
 """Fitting a 3x3 between two cameras' views of the same surfaces."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from cc_sdk.cameras.color_matrices import ColorMatrices
-from cc_sdk.cameras.colorimetry import table
+from cc_sdk.cameras.colorimetry import A_KELVIN, D65_KELVIN, table
 from cc_sdk.cameras.lights import Light
 from cc_sdk.color import angle_deg, unit_length
 
-FIT_LIGHTS = tuple(Light(kelvin) for kelvin in (2856, 3400, 4000, 5003, 5700, 6504, 7504))
+FIT_KELVIN = np.array([2856.0, 3400, 4000, 5003, 5700, 6504, 7504])
+FIT_LIGHTS = tuple(Light(kelvin) for kelvin in FIT_KELVIN)
 
 
 @dataclass(frozen=True)
@@ -17,17 +19,22 @@ class Observations:
     """What every kind of calibration comes down to.
 
     `camera` and `reference` are (lights, surfaces, 3): the two cameras' RGB for the same things, at any exposure.
-    The first surface is the white.
+    The first surface is the white, and `kelvin` gives each light's temperature.
     """
 
+    kelvin: np.ndarray
     camera: np.ndarray
     reference: np.ndarray
     color_matrices: ColorMatrices
 
-    def scaled(self, gains: np.ndarray) -> "Observations":
-        """The same camera with a gain on each channel."""
-        matrices = ColorMatrices(self.color_matrices.kelvin, gains[:, None] * self.color_matrices.xyz_to_camera)
-        return Observations(self.camera * gains, self.reference, matrices)
+    def scaled(self, gains_at: Callable[[float], np.ndarray]) -> "Observations":
+        """The same camera with a gain on each channel, which may vary with the temperature between A and D65."""
+        knots = {*self.color_matrices.kelvin}
+        if (gains_at(A_KELVIN) != gains_at(D65_KELVIN)).any():
+            knots |= {A_KELVIN, D65_KELVIN}
+        matrices = ColorMatrices.of({k: gains_at(k)[:, None] * self.color_matrices.at(k) for k in knots})
+        camera = self.camera * np.array([gains_at(kelvin) for kelvin in self.kelvin])[:, None]
+        return Observations(self.kelvin, camera, self.reference, matrices)
 
     def residual_deg(self, camera_to_reference: np.ndarray) -> tuple[float, float]:
         """The mean angle left between the two cameras, for the whites and for the other surfaces."""

@@ -10,12 +10,6 @@ from cc_sdk.errors import CCError
 
 _NAMED_KELVIN = {"A": A_KELVIN, "D50": 5003, "D55": 5503, "D65": D65_KELVIN, "D75": 7504, "H": 2300, "HORIZON": 2300}
 _BOOTH_LAMPS = {"CWF": "F2", "TL84": "F11", "TL83": "F12", "U30": "F12"}
-# EXIF LightSource codes, with the temperatures of the DNG SDK (dng_camera_profile.cpp) but CIE's for CIE lights.
-EXIF_LIGHT_KELVIN = {
-    **{1: 5503, 2: 4150, 3: A_KELVIN, 4: 5503, 9: 5503, 10: D65_KELVIN, 11: 7504, 12: 6400, 13: 5050, 14: 4150},
-    **{15: 3525, 16: 2925, 17: A_KELVIN, 18: 5503, 19: D65_KELVIN, 20: 5503, 21: D65_KELVIN, 22: 7504, 23: 5003},
-    24: 3200,
-}
 
 
 @dataclass(frozen=True)
@@ -40,8 +34,10 @@ def parse_light(light: object) -> Light:
     if (lamp_name := _BOOTH_LAMPS.get(text, text.replace("FL", "F"))) in lamps:
         lamp = lamps.index(lamp_name)
         return Light(round(nearest_on_locus(Light(0, lamp).look_up("lights") @ table("observer"))[0]), lamp)
-    number = re.fullmatch(r"(\d+(?:\.\d*)?)K?", text)
-    kelvin = float(number[1]) if number and not str(light).startswith("-") else _NAMED_KELVIN.get(text, 0)
+    number = re.fullmatch(r"(\d+(?:[.,]\d*)?)K?", text)
+    kelvin = (
+        float(number[1].replace(",", ".")) if number and not str(light).startswith("-") else _NAMED_KELVIN.get(text, 0)
+    )
     lowest, highest = table("locus_kelvin")[[0, -1]]
     if not lowest <= kelvin <= highest:
         names = ", ".join([*_NAMED_KELVIN, *_BOOTH_LAMPS])

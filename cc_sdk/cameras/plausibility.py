@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from cc_sdk.cameras.colorimetry import table
-from cc_sdk.color import SRGB_TO_XYZ, angle_deg
+from cc_sdk.cameras.colorimetry import D65_XYZ, table
+from cc_sdk.color import angle_deg
 from cc_sdk.errors import CCError
 
-_D65_XYZ = SRGB_TO_XYZ.sum(axis=1)
 # Daylight's R/G and B/G. Over 99 % of the cameras in LibRaw's table lie inside.
 _RED_RANGE, _BLUE_RANGE = (0.18, 1.15), (0.35, 1.45)
 # Distances from the typical sensor, in standard deviations. No camera in LibRaw's table is further than the first,
@@ -17,7 +16,7 @@ _NEAR = 9.0
 
 def features(xyz_to_camera: np.ndarray) -> np.ndarray:
     """Eight numbers that do not depend on scale: daylight's log-chroma, and the white-balanced cross-talk."""
-    daylight = xyz_to_camera @ _D65_XYZ
+    daylight = xyz_to_camera @ D65_XYZ
     balanced = xyz_to_camera / daylight[:, None]
     return np.concatenate([np.log(daylight[[0, 2]] / daylight[1]), balanced[~np.eye(3, dtype=bool)]])
 
@@ -50,9 +49,20 @@ def check_stated_matrices(xyz_to_camera: np.ndarray) -> None:
             if undone.max() < _NEAR and (distances[group] - undone).sum() > _MARGIN:
                 raise _refusal("xyz_to_camera", slip, xyz_to_camera[group][0])
     for matrix, distance in zip(xyz_to_camera, distances, strict=True):
-        check_daylight(matrix @ _D65_XYZ)
+        check_daylight(matrix @ D65_XYZ)
         if distance > _MAX_DISTANCE:
             raise _refusal("xyz_to_camera", "unlike any sensor's", matrix)
+
+
+def check_camera_to_srgb(matrix: np.ndarray) -> None:
+    check_invertible(matrix, "ccm")
+    if np.allclose(matrix, np.eye(3), atol=0.01):
+        raise _refusal("ccm", "the identity, a placeholder", matrix)
+    rows_off, columns_off = (np.abs(matrix.sum(axis=axis) - 1).max() for axis in (1, 0))
+    if rows_off > 0.01 and columns_off < rows_off / 10:
+        raise _refusal("ccm", "transposed: its rows must sum to 1, not its columns", matrix)
+    if rows_off > 0.1 or (matrix.argmax(axis=1) != range(3)).any():
+        raise _refusal("ccm", "not from white-balanced RGB to sRGB, whose rows sum to 1", matrix)
 
 
 def check_daylight(daylight: np.ndarray) -> None:
@@ -75,7 +85,7 @@ def _in_range(daylight: np.ndarray) -> bool:
 
 def _distance(xyz_to_camera: np.ndarray) -> float:
     """The Mahalanobis distance from measured sensors."""
-    if not _in_range(xyz_to_camera @ _D65_XYZ):
+    if not _in_range(xyz_to_camera @ D65_XYZ):
         return np.inf
     offset = features(xyz_to_camera) - table("sensor_mean")
     return float(np.sqrt(offset @ np.linalg.solve(table("sensor_covariance"), offset)))

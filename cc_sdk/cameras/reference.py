@@ -1,9 +1,9 @@
 """The colour space that the networks work in: the raw RGB of the Canon EOS 5DS R."""
 
 from cc_sdk.cameras.color_matrices import ColorMatrices
-from cc_sdk.cameras.colorimetry import A_KELVIN, D65_KELVIN
+from cc_sdk.cameras.colorimetry import A_KELVIN, D65_KELVIN, D65_XYZ
 from cc_sdk.cameras.values import read_only
-from cc_sdk.color import SRGB_TO_XYZ, unit_length
+from cc_sdk.color import unit_length
 
 REFERENCE_SPACE = "canon_eos_5dsr_raw"
 # Adobe's ColorMatrix1 and ColorMatrix2.
@@ -13,4 +13,4 @@ REFERENCE_MATRICES = ColorMatrices.of(
         D65_KELVIN: [[0.625, -0.0711, -0.0808], [-0.5153, 1.2794, 0.2636], [-0.1249, 0.2198, 0.561]],
     }
 ).normalized()
-REFERENCE_DAYLIGHT = read_only(unit_length(REFERENCE_MATRICES.at(D65_KELVIN) @ SRGB_TO_XYZ.sum(axis=1)))
+REFERENCE_DAYLIGHT = read_only(unit_length(REFERENCE_MATRICES.at(D65_KELVIN) @ D65_XYZ))

@@ -1,11 +1,13 @@
 """Cameras described by their spectral sensitivities."""
 
+import warnings
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cc_sdk.cameras.color_matrices import ColorMatrices
 from cc_sdk.cameras.colorimetry import table
-from cc_sdk.cameras.fit import FIT_LIGHTS, Observations, fit_xyz_to_camera, surface_responses
+from cc_sdk.cameras.fit import FIT_KELVIN, FIT_LIGHTS, Observations, fit_xyz_to_camera, surface_responses
 from cc_sdk.cameras.lights import parse_light
 from cc_sdk.cameras.values import Calibration, finite_array
 from cc_sdk.errors import CCError
@@ -18,10 +20,17 @@ _MAX_INFRARED = 0.3
 
 def observe_sensitivities(calibration: Calibration) -> Observations:
     camera = surface_responses(resample(calibration["wavelengths_nm"], calibration["rgb"]))
+    is_anchored = any(reading["light"] for reading in calibration.get("grey_readings", []))
+    if not is_anchored and np.ptp(peaks := np.max(np.array(calibration["rgb"], float), axis=0)) < 1e-3 * peaks[1]:
+        warnings.warn(
+            "All three sensitivities have the same peak. If each was scaled on its own, the sensor's channel gains are "
+            "lost and estimates will be degrees off: trim the profile with a grey reading under a known light.",
+            stacklevel=2,
+        )
     reference = np.array([light.look_up("reference_surfaces") for light in FIT_LIGHTS])
     views = zip(FIT_LIGHTS, surface_responses(table("observer")), camera, strict=True)
     matrices = ColorMatrices.of({light.kelvin: fit_xyz_to_camera(xyz, rgb) for light, xyz, rgb in views})
-    return Observations(camera, reference, matrices)
+    return Observations(FIT_KELVIN, camera, reference, matrices)
 
 
 def simulate_chart(wavelengths_nm: ArrayLike, rgb: ArrayLike, light: float | str) -> np.ndarray:

@@ -1,7 +1,8 @@
 """Turns what callers and files supply into arrays, or says what is wrong with it."""
 
 import reprlib
-from collections.abc import Sized
+from collections.abc import Iterator, Sized
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,17 @@ import numpy as np
 from cc_sdk.errors import CCError
 
 Calibration = dict[str, Any]
+
+
+@contextmanager
+def well_formed(what: str) -> Iterator[None]:
+    """For code that picks values out of a user's JSON."""
+    try:
+        yield
+    except KeyError as error:
+        raise CCError(f"{what} lacks the field {error}.") from error
+    except (TypeError, AttributeError) as error:
+        raise CCError(f"{what} has a field of the wrong type. Received: {error}.") from error
 
 
 def finite_array(value: object, name: str, shape: tuple[int | None, ...]) -> np.ndarray:

@@ -1,0 +1,88 @@
+"""Channel gains that move a calibration onto the greys that one unit really records."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from cc_sdk.cameras.colorimetry import A_KELVIN, D65_KELVIN
+from cc_sdk.cameras.fit import Observations, fit_angles
+from cc_sdk.cameras.lights import Light, parse_light
+from cc_sdk.cameras.values import positive_colors
+from cc_sdk.errors import CCError
+
+# All spreads are standard deviations of log(R/G) and log(B/G).
+_READING_SPREAD, _GAIN_SPREAD, _SLOPE_SPREAD = 0.015, 0.3, 0.04
+_MAX_DISAGREEMENT = 0.15
+# How far real lights lie on the magenta side of the locus, as (share, mean, spread), after INTEL-TAU's labels.
+# Daylight keeps close to it; warm light is as often a greenish fluorescent lamp or LED as a black body.
+_COOL_TINTS = ((0.8, 0.0, 0.01), (0.2, -0.01, 0.04))
+_WARM_TINTS = ((0.3, 0.0, 0.012), (0.7, -0.055, 0.04))
+_WARM_BELOW_KELVIN = 4700
+_TINTS_TRIED = np.linspace(-0.25, 0.25, 501)
+_LOCUS_KELVIN = 1e6 / np.linspace(40, 600, 29)
+
+Gains = Callable[[float], np.ndarray]
+
+
+def trim(observations: Observations, readings: list[dict[str, Any]]) -> Observations:
+    """Readings under known lights set the red and blue gains. The others can tell only the tint."""
+    greys = _log_chroma(positive_colors([reading["rgb"] for reading in readings], "grey readings", (None, 3)))
+    is_known = np.array([reading["light"] is not None for reading in readings])
+    if is_known.any():
+        lights = [parse_light(reading["light"]) for reading in readings if reading["light"] is not None]
+        observations = observations.scaled(_gains_from_known(observations, greys[is_known], lights))
+    if not is_known.all():
+        tint = _tint_from_unknown(observations, greys[~is_known], expected_spread=0.01 if is_known.any() else 0.06)
+        observations = observations.scaled(lambda _: np.exp([tint, 0, tint]))
+    return observations
+
+
+def _log_chroma(rgb: np.ndarray) -> np.ndarray:
+    return np.log(np.maximum(rgb[..., [0, 2]] / rgb[..., 1:2], 1e-3))
+
+
+def _warmth(kelvin: np.ndarray) -> np.ndarray:
+    """0 at D65 and 1 at A."""
+    return (1 / np.clip(kelvin, A_KELVIN, D65_KELVIN) - 1 / D65_KELVIN) / (1 / A_KELVIN - 1 / D65_KELVIN)
+
+
+def _expected_white(observations: Observations, light: Light) -> np.ndarray:
+    if light.lamp is None:
+        return observations.color_matrices.white_at(light.kelvin)
+    # A lamp's spectrum is too spiky for colour matrices, so go by what the reference camera makes of it.
+    return np.linalg.solve(fit_angles(observations.camera, observations.reference), light.look_up("reference_white"))
+
+
+def _gains_from_known(observations: Observations, greys: np.ndarray, lights: list[Light]) -> Gains:
+    """A ridge regression of log gains on warmth."""
+    offsets = greys - _log_chroma(np.array([_expected_white(observations, light) for light in lights]))
+    warmth = _warmth(np.array([light.kelvin for light in lights]))
+    design = np.stack([np.ones(len(lights)), warmth - warmth.mean()], axis=1)
+    ridge = np.diag([_READING_SPREAD / _GAIN_SPREAD, _READING_SPREAD / _SLOPE_SPREAD]) ** 2
+    level, slope = solution = np.linalg.solve(design.T @ design + ridge, design.T @ offsets)
+    if (misses := np.abs(offsets - design @ solution).max(axis=1)).max() > _MAX_DISAGREEMENT:
+        raise CCError(
+            f"Grey readings must agree with their lights. Received: R/G, B/G={np.exp(greys[misses.argmax()]).round(3)} "
+            f"at {lights[misses.argmax()].kelvin:.0f} K, which is {misses.max():.0%} off. Check its light."
+        )
+    return lambda kelvin: np.exp(np.insert(level + slope * (_warmth(np.array(kelvin)) - warmth.mean()), 1, 0))
+
+
+def _tint_from_unknown(observations: Observations, greys: np.ndarray, expected_spread: float) -> float:
+    """The posterior mean of one log gain on both red and blue."""
+    locus = _log_chroma(np.array([observations.color_matrices.white_at(kelvin) for kelvin in _LOCUS_KELVIN]))
+    along, locus_along = greys[:, 0] - greys[:, 1], locus[:, 0] - locus[:, 1]
+    tints = greys.mean(axis=1) - np.interp(along, locus_along, locus.mean(axis=1))
+    if abs(np.median(tints)) > _TINTS_TRIED[-1]:
+        raise CCError(
+            "Grey readings must be raw RGB with black subtracted, near the camera's whites. Received: R/G, B/G="
+            f"{np.exp(np.median(greys, axis=0)).round(3)}. If the profile is that far off, name each reading's light."
+        )
+    log_odds = -0.5 * (_TINTS_TRIED / expected_spread) ** 2
+    for tint, kelvin in zip(tints, np.interp(along, locus_along, _LOCUS_KELVIN), strict=True):
+        mixture = _WARM_TINTS if kelvin < _WARM_BELOW_KELVIN else _COOL_TINTS
+        density = sum(p / s * np.exp(-0.5 * ((tint - _TINTS_TRIED - mean) / s) ** 2) for p, mean, s in mixture)
+        # The floor lets one stray reading count for nothing.
+        log_odds += np.log(density + 0.05)
+    return float(np.average(_TINTS_TRIED, weights=np.exp(log_odds - log_odds.max())))
