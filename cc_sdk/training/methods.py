@@ -2,8 +2,16 @@
 
 from cc_sdk.errors import CCError
 from cc_sdk.training.method import Method
+from cc_sdk.training.patch_networks import BIANCO_CNN, MULTIRES_CNN
+from cc_sdk.training.pooling_networks import MAX_POOLING, MIXED_POOLING, MIXED_POOLING_CONV
 
-METHODS: dict[str, Method] = {}
+METHODS: dict[str, Method] = {
+    "multires_cnn": MULTIRES_CNN,
+    "bianco_cnn": BIANCO_CNN,
+    "mixed_pooling": MIXED_POOLING,
+    "mixed_pooling_conv": MIXED_POOLING_CONV,
+    "max_pooling": MAX_POOLING,
+}
 
 
 def method_for(architecture: str) -> Method:

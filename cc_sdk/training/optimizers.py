@@ -7,6 +7,7 @@ import keras
 from keras import ops
 
 from cc_sdk.training.recipe import Stage
+from cc_sdk.training.rprop import Rprop
 
 _WARM_UP_STEPS = 100
 _SMALLEST_MUON_SIDE = 16
@@ -26,6 +27,8 @@ class ConvolutionMuon(keras.optimizers.Muon):
 
 
 def make_optimizer(stage: Stage) -> keras.optimizers.Optimizer:
+    if stage.optimizer == "rprop":
+        return Rprop(stage.learning_rate, weight_decay=stage.weight_decay or None)
     warm_up = min(_WARM_UP_STEPS, stage.steps // 10)
     schedule = keras.optimizers.schedules.CosineDecay(
         0.0, stage.steps - warm_up, warmup_target=stage.learning_rate, warmup_steps=warm_up
