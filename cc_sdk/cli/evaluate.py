@@ -13,7 +13,6 @@ from cc_sdk.datasets import Scenes, check_no_leak, load_scenes, split_fold, spli
 from cc_sdk.errors import CCError
 from cc_sdk.evaluation import evaluate, format_table, results_as_dict, working_size, write_report
 from cc_sdk.evaluation.tables import METRICS
-from cc_sdk.files import refuse_to_overwrite
 
 _SPLITS = ("all", "training", "validation", "test")
 
@@ -71,8 +70,6 @@ def command(
         raise CCError(f"Give --camera or --no-camera, not both. Received: camera={camera}.")
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise CCError(f"A report's name ends in .html. Received: report={report}.")
-    if report:
-        refuse_to_overwrite(report, data)
     chosen: list[str | None] = [*dict.fromkeys(models)] or [None]
     size, frame_size = working_size(chosen), reading.pop("size")
     paths = {path.resolve(): path for path in data}.values()

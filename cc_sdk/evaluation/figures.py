@@ -65,10 +65,12 @@ def previews(image: np.ndarray, estimate: np.ndarray, label: np.ndarray, camera:
     image = image.astype(np.float32)
     if (scale := _PREVIEW_SIDE / max(image.shape)) < 1:
         image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    corrected = [
-        image / light @ (np.eye(3) if camera is None else camera.camera_to_srgb(light)).T for light in (estimate, label)
-    ]
-    return [_picture(linear) for linear in (image, *corrected)]
+    return [_picture(linear) for linear in (image, _correct(image, estimate, camera), _correct(image, label, camera))]
+
+
+def _correct(image: np.ndarray, light: np.ndarray, camera: Camera | None) -> np.ndarray:
+    balanced = np.minimum(image * (light.max() / light), image.max())  # One clip level keeps highlights neutral.
+    return balanced if camera is None else balanced @ camera.camera_to_srgb(light).T
 
 
 def _picture(linear: np.ndarray) -> bytes:

@@ -27,7 +27,8 @@ small { display: block; color: #595959; font-size: 12px }
 .scroll { overflow-x: auto }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
 th, td { padding: .3rem .6rem; text-align: right; border-bottom: 1px solid #e6e6e6; white-space: nowrap }
-th:first-child { text-align: left; white-space: normal; overflow-wrap: anywhere; min-width: 11rem }
+th:first-child { text-align: left; white-space: normal; overflow-wrap: anywhere; min-width: 9rem }
+thead th { white-space: normal; vertical-align: bottom }
 tbody th { font-weight: normal }
 .key { display: inline-block; width: 1.4em; margin-right: .4em; vertical-align: middle }
 .legend span { margin-right: .6em }
@@ -107,7 +108,7 @@ def _gap_cell(errors: np.ndarray, best: np.ndarray) -> Element:
 
 
 def _with_interval(value: float, low: float, high: float) -> Element:
-    return _tag("td", f"{value:.2f}", _tag("small", f"{low:.2f} to {high:.2f}"))
+    return _tag("td", f"{value:.2f}", _tag("small", f"{low:z.2f} to {high:z.2f}"))
 
 
 def _per_camera(keys: list[Element], evaluations: Sequence[Evaluation]) -> Iterator[Element]:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from cc_sdk.cameras import Camera
 from cc_sdk.color import linear_to_srgb
 from cc_sdk.datasets import Scenes, scene_cameras
 from cc_sdk.errors import CCError
@@ -54,13 +53,17 @@ def evaluate(scenes: Scenes, model: PathLike | None = None, use_profiles: bool =
 
     if not len(scenes):
         raise CCError("An evaluation needs at least one scene. Received: none.")
-    estimators = {
-        name: _estimator(model, name, camera if use_profiles else None)
-        for name, camera in scene_cameras(scenes).items()
-    }
+    cameras = scene_cameras(scenes)
+    estimators: dict[str, Estimator] = {}
+    results = []
     pairs = zip(scenes.images, scenes.cameras, strict=True)
-    progress = tqdm(pairs, str(model or "Evaluating"), len(scenes), unit="image", disable=None, delay=1, leave=False)
-    results = [_estimate(estimators[camera], image, scenes.finished) for image, camera in progress]
+    for image, name in tqdm(pairs, str(model or ""), len(scenes), unit="image", disable=None, delay=1, leave=False):
+        try:
+            if name not in estimators:
+                estimators[name] = Estimator(model, cameras[name] if use_profiles else None)
+            results.append(_estimate(estimators[name], image, scenes.finished))
+        except CCError as error:
+            raise CCError(f"Cannot evaluate the scenes of camera '{name}'. {error}") from error
     weights = [result.model for result in results]
     return Evaluation(
         str(model) if model and Path(model).suffix else " + ".join(dict.fromkeys(weights)),
@@ -81,13 +84,6 @@ def working_size(models: Iterable[PathLike | None]) -> tuple[int, int]:
             sizes.append(load_model(model, None).input_size)
     height, width = np.max(sizes, axis=0).tolist()
     return height, width
-
-
-def _estimator(model: PathLike | None, name: str, camera: Camera | None) -> Estimator:
-    try:
-        return Estimator(model, camera=camera)
-    except CCError as error:
-        raise CCError(f"Cannot run {model or 'the default model'} on the scenes of camera '{name}': {error}") from error
 
 
 def _estimate(estimator: Estimator, image: np.ndarray, finished: bool) -> Estimate:

@@ -35,7 +35,7 @@ def format_table(evaluations: Sequence[Evaluation], metric: str = "recovery") ->
             model = group["weights"] if " + " in result["overall"]["weights"] else result["model"]
             rows.append((model, camera, str(group["images"]), *(f"{value:.2f}" for value in group[metric].values())))
         if fallbacks := result["overall"]["fallbacks"]:
-            notes.append(f"{result['model']}: {fallbacks} images gave no usable signal; their fallbacks are counted.")
+            notes.append(f"{result['model']}: {fallbacks} of the images gave no usable signal; fallbacks count too.")
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
         "  ".join(f"{cell:{'<' if column < 2 else '>'}{widths[column]}}" for column, cell in enumerate(row))
