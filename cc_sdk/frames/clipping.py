@@ -46,9 +46,8 @@ def clip_level_of_small_highlights(frame: Frame, samples: Samples) -> float | No
     if not 1.01 * samples.peak.max() < peak < (frame.span or np.inf):
         return frame.span
     column = int(np.argwhere(frame.pixels[row * step] == row_peaks[row])[0, 0])
-    period = 1 if frame.cfa is None else len(frame.cfa)
-    top, left = (max(place - 24, 0) // period * period for place in (row * step, column))
-    spot = replace(frame, pixels=frame.pixels[top : top + 60, left : left + 60])
+    box = frame.window(row * step - 24, column - 24, row * step + 32, column + 32)
+    spot = replace(frame, pixels=frame.pixels[box])
     return clip_level(spot, sample_frame(spot))
 
 
@@ -58,18 +57,18 @@ def _plateau(frame: Frame, samples: Samples, level: float) -> float | None:
     peak = samples.peak.ravel()[bright] / level
     lowest = np.minimum.reduce([plane.ravel()[bright] for plane in samples.rgb]) / level
     on_plateau = np.abs(peak - 1) <= 0.01
-    is_plateau = np.count_nonzero(on_plateau) >= 4 and _piles_up(on_plateau, peak > 0)
+    count = np.count_nonzero(on_plateau)
+    if count < 10 * np.count_nonzero(peak > 1.01):
+        return None
+    is_plateau = count >= 4 and 2 * count > len(peak)
     equal = lowest[on_plateau].max()
-    if _piles_up(np.abs(lowest - 1) <= 0.01, lowest >= 0.95) or (is_plateau and equal >= 0.92):
+    is_white_spot = 2 * np.count_nonzero(lowest[on_plateau] >= 0.99) > np.count_nonzero(lowest >= 0.95)
+    if is_white_spot or (is_plateau and equal >= 0.92):
         # Equal channels are a blown highlight, unless they fill the frame: then only the code tells it from a card.
         is_blown = len(bright) < np.count_nonzero(samples.peak) or _is_full_scale(frame, level)
         return level * min(float(equal), 1) if is_blown else None
     # One channel stands still while another follows the scene.
     return level if is_plateau and lowest[on_plateau].std() > 0.005 + 4 * peak[on_plateau].std() else None
-
-
-def _piles_up(plateau: np.ndarray, neighborhood: np.ndarray) -> bool:
-    return bool(2 * np.count_nonzero(plateau) > np.count_nonzero(neighborhood))
 
 
 def _is_full_scale(frame: Frame, level: float) -> bool:

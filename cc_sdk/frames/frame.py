@@ -118,6 +118,12 @@ class Frame:
         dtype = self.pixels.dtype
         return 1.0 if dtype.kind == "f" else float(np.iinfo(dtype).max)
 
+    def window(self, top: int, left: int, bottom: int, right: int) -> tuple[slice, slice]:
+        """Slices around that box which keep the pattern of a mosaic."""
+        rows, columns = (1, 1) if self.cfa is None else self.cfa.shape
+        top, left = max(top - rows + 1, 0) // rows * rows, max(left - columns + 1, 0) // columns * columns
+        return slice(top, bottom + rows - 1), slice(left, right + columns - 1)
+
     def _set(self, name: str, value: Any) -> None:
         object.__setattr__(self, name, value)
 

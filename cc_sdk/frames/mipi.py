@@ -58,7 +58,7 @@ def require_positive_integers(**values: Any) -> None:
 
 
 def view_rows(data: np.ndarray, height: int, row_bytes: int, stride_bytes: int | None, *, exact: bool) -> np.ndarray:
-    """A (height, row_bytes) view of flat bytes. The last row may lack its padding; `exact` forbids anything after it."""
+    """A (height, row_bytes) view of flat bytes. The last row may lack its padding; `exact` allows no more."""
     stride = row_bytes if stride_bytes is None else stride_bytes
     require_positive_integers(height=height, stride_bytes=stride)
     height, stride = int(height), int(stride)

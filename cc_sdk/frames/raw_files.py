@@ -8,6 +8,7 @@ import numpy as np
 
 from cc_sdk.cameras import camera_from_raw_file
 from cc_sdk.errors import CCError
+from cc_sdk.frames.dng import DngLayout, read_dng_layout
 from cc_sdk.frames.frame import MONOCHROME, Frame
 from cc_sdk.frames.limits import refuse_too_large
 
@@ -18,43 +19,36 @@ def read_camera_raw(path: Path) -> Frame:
     """The visible area as stored, with the file's levels and, if it has a sound matrix, its camera."""
     import rawpy
 
+    layout = read_dng_layout(path)
     with rawpy.RawPy() as raw:
         raw.open_file(str(path))
         refuse_too_large(raw.sizes.raw_height, raw.sizes.raw_width)
         raw.unpack()
-        frame = _frame(raw, path)
+        frame = _dng_frame(raw, layout) if layout else _makers_frame(raw)
+        frame = replace(frame, encoding="linear", orientation=_FLIP_TO_EXIF.get(raw.sizes.flip, 1))
     try:
         return replace(frame, camera=camera_from_raw_file(path))
     except CCError as error:
         return replace(frame, camera_problem=str(error))
 
 
-def _frame(raw: Any, path: Path) -> Frame:
-    names = raw.color_desc.decode()
+def _dng_frame(raw: Any, layout: DngLayout) -> Frame:
+    pixels = raw.raw_image[layout.active_area]
+    black = layout.black_level * (raw.white_level / layout.float_white if layout.float_white else 1)
+    return Frame(np.array(pixels if pixels.ndim == 2 else pixels[..., :3]), layout.cfa, black, raw.white_level)
+
+
+def _makers_frame(raw: Any) -> Frame:
     if raw.num_colors == 1:
         raise CCError(MONOCHROME)
-    if names != "RGBG":
-        raise CCError(f"Only red, green and blue filters are supported. Received: colours={names}.")
-    pixels, blacks = raw.raw_image_visible, np.array(raw.black_level_per_channel)
-    white = min(raw.white_level, *(raw.camera_white_level_per_channel or [raw.white_level]))
-    orientation = _FLIP_TO_EXIF.get(raw.sizes.flip, 1)
-    if pixels.ndim == 3:
-        if not _is_dng(path):
-            raise CCError(
-                "The file holds rendered RGB (a scan or a small raw), not sensor data. Export it as a JPEG or PNG."
-            )
-        return Frame(pixels[..., :3].copy(), None, blacks[:3], white, "linear", orientation=orientation)
+    if (colors := raw.color_desc.decode()) != "RGBG":
+        raise CCError(f"Only red, green and blue filters are supported. Received: colours={colors}.")
+    if raw.raw_pattern is None:
+        raise CCError("The file holds rendered RGB (a scan or a small raw), not sensor data. Export it as a JPEG.")
+    # raw_pattern starts at the corner of the whole sensor, and black levels go by LibRaw's colour index.
     period = len(raw.raw_pattern)
     indices = raw.raw_colors_visible[:period, :period]
-    cfa = np.array([0, 1, 2, 1])[indices]
-    return Frame(pixels.copy(), cfa, blacks[indices], white, "linear", orientation=orientation)
-
-
-def _is_dng(path: Path) -> bool:
-    import tifffile
-
-    try:
-        with tifffile.TiffFile(path) as tiff:
-            return tiff.pages.first.is_dng
-    except tifffile.TiffFileError:
-        return False
+    black = np.array(raw.black_level_per_channel)[indices]
+    # The maker's own limit of linearity, where the file has a believable one.
+    limits = [limit for limit in raw.camera_white_level_per_channel or () if limit > raw.white_level / 2]
+    return Frame(raw.raw_image_visible.copy(), np.array([0, 1, 2, 1])[indices], black, min([raw.white_level, *limits]))

@@ -9,13 +9,17 @@ from numpy.typing import ArrayLike
 
 from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike
+from cc_sdk.frames.dng import TIFF_SIGNATURES
 from cc_sdk.frames.frame import Frame, bayer_cfa
 from cc_sdk.frames.headerless import read_headerless
 from cc_sdk.frames.image_files import is_camera_tiff, read_npy, read_picture, read_png, read_tiff
 from cc_sdk.frames.raw_files import read_camera_raw
 
-_CAMERA_SUFFIXES = ".3fr .arw .cr2 .cr3 .crw .dcr .dng .erf .fff .iiq .kdc .mef .mos .mrw .nef .nrw .orf .pef .raf .rw2 .rwl .sr2 .srf .srw"
-IMAGE_SUFFIXES = frozenset(f"{_CAMERA_SUFFIXES} .bmp .jpeg .jpg .npy .png .tif .tiff .webp".split())
+_CAMERA_SUFFIXES = frozenset({
+    ".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".dng", ".erf", ".fff", ".iiq", ".kdc", ".mef",
+    ".mos", ".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srf", ".srw",
+})  # fmt: skip
+IMAGE_SUFFIXES = _CAMERA_SUFFIXES | {".bmp", ".jpeg", ".jpg", ".npy", ".png", ".tif", ".tiff", ".webp"}
 """Lower-case suffixes of the files that say what they hold."""
 HEADERLESS_SUFFIXES = frozenset({".bayer", ".bin", ".dat", ".mipi", ".plain16", ".raw", ".raw10", ".raw12", ".raw16"})
 
@@ -67,11 +71,11 @@ def _reader_for(path: Path) -> Callable[[Path, Any], Frame]:
         return read_npy
     if start.startswith(b"\xff\xd8\xff") or start[8:12] == b"WEBP" or (start.startswith(b"BM") and suffix == ".bmp"):
         return read_picture
-    is_tiff = start[:4] in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-    if is_tiff and suffix not in _CAMERA_SUFFIXES.split() and not is_camera_tiff(path):
+    is_tiff = start[:4] in TIFF_SIGNATURES
+    if is_tiff and suffix not in _CAMERA_SUFFIXES and not is_camera_tiff(path):
         return read_tiff
     # LibRaw guesses a camera from the length of a headerless file, so it gets only what may be a camera's own.
-    if is_tiff or start.startswith(b"IIU\0") or suffix in _CAMERA_SUFFIXES.split():
+    if is_tiff or start.startswith(b"IIU\0") or suffix in _CAMERA_SUFFIXES:
         return lambda path, _: read_camera_raw(path)
     if suffix in IMAGE_SUFFIXES:
         raise CCError(f"The file is damaged: it does not start as a {suffix} file does.")

@@ -13,7 +13,7 @@ SAMPLES_PER_AXIS = 192
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Sampled pixels, or whole periods of a mosaic, in the frame's own units with black subtracted. Masked ones are 0."""
+    """Sampled pixels, or whole periods of a mosaic, in the frame's units less black. Masked ones are 0."""
 
     rgb: np.ndarray
     """(3, h, w). Noise below black stays negative, so that it averages out."""
@@ -60,7 +60,7 @@ def working_dtype(frame: Frame) -> np.dtype:
 
 
 def _grid(length: int, period: int, count: int) -> range:
-    """Sample positions, centred. Steps are even so that RGB and Bayer versions of a scene are read at the same places."""
+    """Sample positions, centred. Steps are even, so that a scene is read at the same places as RGB and as Bayer."""
     unit = max(period, 2)
     step = length // count // unit * unit or period
     start = (length - period) % step // 2 // unit * unit

@@ -1,6 +1,6 @@
 """A frame to the small linear image that every estimator takes. docs/conventions.md states the rule."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -16,6 +16,7 @@ from cc_sdk.frames.sampling import SAMPLES_PER_AXIS, Samples, sample_frame
 
 _SAMPLES_PER_CELL = 3
 _LEAST_UNCLIPPED_SHARE = 0.01
+_FEWEST_SELECTED = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,8 @@ def make_thumbnail(
     frame = as_frame(img)
     per_axis = max(frame.shape) if every_pixel else max(SAMPLES_PER_AXIS, _SAMPLES_PER_CELL * max(size))
     samples = sample_frame(frame, mask, per_axis)
+    if mask is not None and max(frame.shape) >= 2 * per_axis:
+        samples = _refine_small_selection(frame, samples, np.asarray(mask), per_axis)
     level = clip_level(frame, samples)
     if check_black_level:
         refuse_black_left_in(frame, samples)
@@ -66,6 +69,15 @@ def make_thumbnail(
         fallback = "a colour channel has no signal"
     white = 1.0 if frame.encoding == "srgb" else frame.span or pixels.max() or 1.0
     return Thumbnail((pixels / white).astype(np.float32, copy=False), fallback)
+
+
+def _refine_small_selection(frame: Frame, samples: Samples, mask: np.ndarray, per_axis: int) -> Samples:
+    """If the grid all but missed what the mask selects, a grey card perhaps, sample the box around that instead."""
+    if np.count_nonzero(samples.peak > 0) >= _FEWEST_SELECTED or not 0 < np.count_nonzero(mask) < mask.size / 100:
+        return samples
+    rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+    box = frame.window(rows[0], columns[0], rows[-1] + 1, columns[-1] + 1)
+    return sample_frame(replace(frame, pixels=frame.pixels[box]), mask[box], per_axis)
 
 
 def _why_unusable(frame: Frame, samples: Samples, usable: np.ndarray) -> str | None:

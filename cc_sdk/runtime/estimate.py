@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from cc_sdk.cameras import Camera
 from cc_sdk.color import unit_length
 from cc_sdk.errors import CCError
+from cc_sdk.runtime import isp
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,22 @@ class Estimate:
     @cached_property
     def _temperature(self) -> tuple[float | None, float | None]:
         return (None, None) if self.camera is None else self.camera.temperature(self.rgb)
+
+    def to_android(self) -> dict[str, Any]:
+        """Camera2 capture-request values: the four gains and the colour transform."""
+        return isp.to_android(self.rgb, self.camera)
+
+    def to_libcamera(self) -> dict[str, Any]:
+        """libcamera controls, as Picamera2's `set_controls` takes them."""
+        return isp.to_libcamera(self.rgb, self.camera)
+
+    def to_as_shot_neutral(self) -> tuple[float, float, float]:
+        """The DNG tag AsShotNeutral: the illuminant with green at 1."""
+        return isp.to_as_shot_neutral(self.rgb)
+
+    def to_rawpy_user_wb(self) -> list[float]:
+        """The `user_wb` argument of rawpy's `postprocess`."""
+        return isp.to_rawpy_user_wb(self.rgb)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""

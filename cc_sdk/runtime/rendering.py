@@ -1,11 +1,11 @@
-"""A frame as a picture to look at."""
+"""A frame as a finished image."""
 
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from cc_sdk.color import SRGB_TO_XYZ, linear_to_srgb
+from cc_sdk.color import SRGB_TO_XYZ, linear_to_srgb, srgb_to_linear
 from cc_sdk.frames import Frame, ImageLike, as_frame
 from cc_sdk.frames.orientation import upright
 from cc_sdk.runtime.estimate import Estimate
@@ -48,6 +48,17 @@ def render_unbalanced(img: ImageLike, estimate: Estimate) -> np.ndarray:
     """The "before" of `render`: a camera's raw data at its fixed daylight balance, anything else with no gains."""
     light = np.ones(3) if estimate.camera is None else estimate.camera.daylight_white
     return render(img, replace(estimate, rgb=light))
+
+
+def render_linear(img: ImageLike, estimate: Estimate) -> np.ndarray:
+    """Upright, white-balanced linear RGB in the input's colour space. 8-bit data and photographs become uint16."""
+    frame = _as_estimated(img, estimate)
+    if frame.encoding == "srgb":
+        linear = srgb_to_linear(_balanced(frame, estimate)[..., :3] / np.float32(frame.dtype_white))
+        return np.rint(linear * 65535).astype(np.uint16)
+    if frame.pixels.dtype == np.uint8:
+        frame = replace(frame, pixels=frame.pixels.astype(np.uint16), white_level=frame.white_level or 255)
+    return _balanced(frame, estimate)
 
 
 def _as_estimated(img: ImageLike, estimate: Estimate) -> Frame:

@@ -1,0 +1,107 @@
+"""What `estimate` and `balance` share: their options, the list of files and the loop over it."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from cc_sdk.errors import CCError
+from cc_sdk.frames import HEADERLESS_SUFFIXES, IMAGE_SUFFIXES, Frame, read_frame
+from cc_sdk.runtime import Estimate, Estimator
+
+
+def parse_size(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    """The callback of an option written as WxH."""
+    if text is None:
+        return None
+    if not (match := re.fullmatch(r"\s*(\d{1,9})\s*[xX*\u00d7]\s*(\d{1,9})\s*", text)):
+        raise CCError(f"--size is WIDTHxHEIGHT, such as 1920x1080. Received: {text!r}.")
+    return int(match[1]), int(match[2])
+
+
+def _parse_levels(_context: click.Context, option: click.Parameter, text: str | None) -> list[float] | None:
+    try:
+        return None if text is None else [float(part) for part in re.split(r"[\s,;]+", text.strip())]
+    except ValueError:
+        raise CCError(f"{option.opts[0]} takes numbers, such as 64 or 63.5. Received: {text!r}.") from None
+
+
+_OPTIONS = (
+    click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)),
+    click.option("--camera", help="A built-in name, a profile or a calibration file. [default: the file's own]"),
+    click.option("--model", help="A zoo name, a classical method or an exported file. [default: suits each file]"),
+    click.option("--black-level", callback=_parse_levels, help="One value, R,G,B, or four by position in the mosaic."),
+    click.option("--white-level", callback=_parse_levels, help="The value at which the sensor clips, black included."),
+    click.option("--encoding", metavar="linear|srgb", help="For a file whose type suggests the other one."),
+    click.option("--pattern", metavar="RGGB", help="The Bayer order of a headerless file or a one-channel image."),
+    click.option("--size", callback=parse_size, metavar="WxH", help="The size of a headerless file, in pixels."),
+    click.option("--bits", type=int, help="Its bits per sample, 8 to 16. Use 16 for a Pi 5's left-shifted data."),
+    click.option("--packed", is_flag=True, help="It is packed as MIPI RAW10 or RAW12."),
+    click.option("--stride", "stride_bytes", type=int, metavar="BYTES", help="Its row length, padding included."),
+)
+
+
+def frame_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add `files`, `camera`, `model` and the keyword arguments of `read_frame`."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def list_files(paths: Sequence[Path], reading: dict[str, Any]) -> list[Path]:
+    """The files named, with each folder replaced by the images directly in it."""
+    suffixes = IMAGE_SUFFIXES | (HEADERLESS_SUFFIXES if reading["size"] else {".raw"})
+    files: list[Path] = []
+    for path in paths:
+        try:
+            if not path.is_dir():
+                files.append(path)
+                continue
+            found = [file for file in path.iterdir() if file.suffix.lower() in suffixes and file.is_file()]
+        except OSError as error:
+            raise CCError(f"{path}: {error.strerror}.") from error
+        files += sorted(file for file in found if not file.name.startswith("."))
+    if not files:
+        raise CCError(f"No images directly in {', '.join(map(str, paths))}. Subfolders are not searched.")
+    return files
+
+
+def for_each_estimate(
+    files: Sequence[Path], estimator: Estimator, reading: dict[str, Any], use: Callable[[Path, Frame, Estimate], str]
+) -> None:
+    """Print the line that `use` gives for each file. A bad one is reported, the rest go on, and the exit code is 1."""
+    failed = False
+    for path in tqdm(files, unit="file", leave=False, disable=None if len(files) > 1 else True):
+        problem = line = None
+        try:
+            frame = read_frame(path, **reading)
+            estimate = estimator(frame)
+            line = use(path, frame, estimate)
+            if frame.camera_problem and estimate.camera is None:
+                problem = f"Note: no camera profile was used. {frame.camera_problem}"
+        except (CCError, MemoryError) as error:
+            failed, cause = True, " ".join(str(error).split()) or "Not enough memory."
+            problem = f"Error: {cause}" if cause.startswith(f"{path}:") else f"Error: {path}: {cause}"
+        with tqdm.external_write_mode():
+            if problem:
+                click.echo(problem, err=True)
+            if line:
+                click.echo(line)
+    if failed:
+        raise click.exceptions.Exit(1)
+
+
+def describe(estimate: Estimate) -> str:
+    """An estimate on one line."""
+    parts = ["rgb {:.4f} {:.4f} {:.4f}".format(*estimate.rgb), "gains {:.3f} {:.3f} {:.3f}".format(*estimate.gains)]
+    if estimate.fallback:
+        parts.append(f"FALLBACK: {estimate.fallback}")
+    else:
+        if estimate.cct_kelvin is not None:
+            parts.append(f"{estimate.cct_kelvin:.0f} K, Duv {estimate.duv:+.4f}")
+        if estimate.expected_error_deg is not None:
+            parts.append(f"expected error {estimate.expected_error_deg:.1f} deg")
+    return ", ".join(parts) + f" ({estimate.model})"

@@ -1,0 +1,36 @@
+"""Small synthetic scenes."""
+
+import cv2
+import numpy as np
+
+LIGHT = np.array([0.5, 1.0, 0.8])
+X_TRANS = np.array([[1, 1, 0, 1, 1, 2], [1, 1, 2, 1, 1, 0], [2, 0, 1, 0, 2, 1]] * 2)
+X_TRANS[3:] = np.roll(X_TRANS[3:], 3, axis=1)
+
+
+def scene(height=96, width=128, seed=0):
+    """Smooth coloured surfaces and shadows under LIGHT, from near 0 to 0.7."""
+    rng = np.random.default_rng(seed)
+    surfaces = rng.random((9, 12, 1)) ** 3 * rng.uniform(0.5, 1, (9, 12, 3))
+    surfaces[:2, :2] = 0.006
+    return 0.7 * cv2.resize(surfaces, (width, height)) * LIGHT
+
+
+def codes(linear, black=64, white=1023):
+    return np.rint(black + (white - black) * np.clip(linear, 0, 1)).astype(np.uint16)
+
+
+def mosaic_of(rgb, cfa):
+    """`cfa` is a pattern's name or an array of colour indices."""
+    cfa = np.reshape(["RGB".index(color) for color in cfa], (2, 2)) if isinstance(cfa, str) else cfa
+    rows, columns = np.indices(rgb.shape[:2])
+    return rgb[rows, columns, cfa[rows % len(cfa), columns % len(cfa)]]
+
+
+def packed(mosaic, bits=10, padding=0):
+    """MIPI rows, padded with 0xFF."""
+    low_bits = bits - 8
+    groups = mosaic.reshape(len(mosaic), -1, 8 // low_bits)
+    low = ((groups % 2**low_bits) << np.arange(0, 8, low_bits)).sum(axis=-1, keepdims=True)
+    rows = np.concatenate([groups >> low_bits, low], axis=-1).reshape(len(mosaic), -1)
+    return np.pad(rows, ((0, 0), (0, padding)), constant_values=255).astype(np.uint8)
