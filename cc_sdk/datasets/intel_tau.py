@@ -1,7 +1,7 @@
 """INTEL-TAU (Laakom et al., 2021): `CAMERA/SUBSET/NAME.tiff`, each with its label in `NAME.wp`."""
 
 import re
-from pathlib import Path, PureWindowsPath
+from pathlib import Path, PurePath, PureWindowsPath
 
 from cc_sdk.datasets.folder import Folder, read_numbers, reading
 from cc_sdk.datasets.labels import LabelledImage
@@ -9,8 +9,10 @@ from cc_sdk.errors import CCError
 
 LABELS = "*.wp"
 
-_NAME = re.compile(r"(?P<maker>[cns])_(?:5dsr|d810|imx135).*?_(?P<subset>field3cam|field|lab_[a-z]+)_(?P<number>\d+)")
-_CAMERAS = {"c": "canon_5dsr", "n": "nikon_d810", "s": "sony_imx135"}
+_IDENTITY = re.compile(
+    r".*(?P<camera>5dsr|d810|imx135).*(?P<subset>field_?3_?cam|field|lab_printouts|lab_realscene).*?(?P<number>\d+)"
+)
+_CAMERAS = {"5dsr": "canon_5dsr", "d810": "nikon_d810", "imx135": "sony_imx135"}
 _FOLD_LISTS = "*filelist_subset[0-9][0-9].txt"
 
 
@@ -32,7 +34,7 @@ def place_of(name: str, subset: str) -> str:
 
 
 def _read_image(stem: Path, folds: dict[tuple[str, str, int], int]) -> LabelledImage:
-    camera, subset, _ = identity = _identify(stem.name)
+    camera, subset, _ = identity = _identify(stem)
     label = [number for line in read_numbers(stem.with_suffix(".wp")) for number in line]
     mosaic, tiff = stem.with_suffix(".plain16"), stem.with_suffix(".tiff")
     is_mosaic = mosaic.exists() and not tiff.exists()
@@ -49,12 +51,13 @@ def _read_image(stem: Path, folds: dict[tuple[str, str, int], int]) -> LabelledI
     )
 
 
-def _identify(name: str) -> tuple[str, str, int]:
-    """Camera, subset and number. The fold lists and the files pad numbers differently."""
-    match = _NAME.fullmatch(name.lower())
+def _identify(stem: PurePath) -> tuple[str, str, int]:
+    """Camera, subset and number, from the name or else the folders. The fold lists pad numbers differently."""
+    match = _IDENTITY.fullmatch("/".join(stem.parts[-3:]).lower())
     if not match:
-        raise CCError(f"INTEL-TAU's files are named like C_5DSR_field_025. Received: name={name}.")
-    return _CAMERAS[match["maker"]], match["subset"], int(match["number"])
+        raise CCError(f"INTEL-TAU's files are named like C_5DSR_field_025. Received: path={stem}.")
+    subset = "field3cam" if "3" in match["subset"] else match["subset"]
+    return _CAMERAS[match["camera"]], subset, int(match["number"])
 
 
 def _read_folds(folder: Folder) -> dict[tuple[str, str, int], int]:
@@ -64,5 +67,5 @@ def _read_folds(folder: Folder) -> dict[tuple[str, str, int], int]:
     for file in folder.matching(_FOLD_LISTS) or above:
         with reading(file):
             for line in file.read_text(encoding="utf-8-sig").split():
-                folds[_identify(PureWindowsPath(line).stem)] = int(file.stem[-2:])
+                folds[_identify(PureWindowsPath(line).with_suffix(""))] = int(file.stem[-2:])
     return folds

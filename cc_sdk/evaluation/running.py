@@ -79,8 +79,8 @@ def working_size(models: Iterable[PathLike | None]) -> tuple[int, int]:
     """The (height, width) to load scenes at, so that none of these models sees less detail than in a real frame."""
     sizes = [classical.THUMBNAIL_SIZE]
     for model in models:
-        # The zoo takes the same size as the classical methods, and a name is checked by making its estimator.
-        if Estimator(model).model not in (None, *classical.METHODS, *zoo_names()):
+        # The whole zoo takes the classical methods' size.
+        if model is not None and str(model).lower() not in (*classical.METHODS, *zoo_names()):
             sizes.append(load_model(model, None).input_size)
     height, width = np.max(sizes, axis=0).tolist()
     return height, width

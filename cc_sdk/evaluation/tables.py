@@ -27,7 +27,7 @@ def results_as_dict(evaluations: Sequence[Evaluation], per_image: bool = False) 
 
 def format_table(evaluations: Sequence[Evaluation], metric: str = "recovery") -> str:
     """A row per model and camera, and with several cameras one for all their images together."""
-    rows = [("model", "camera", "images", *HEADINGS)]
+    rows: list[tuple[str, ...]] = [("model", "camera", "images", *HEADINGS)]
     notes = []
     for result in results_as_dict(evaluations)["results"]:
         overall = [("overall", result["overall"])] if len(result["cameras"]) > 1 else []
