@@ -26,7 +26,7 @@ def load_model(model: PathLike, camera: CameraLike | None = None, precision: str
     profile = None if camera is None else Camera.load(camera)
     if folder := zoo_folder(model):
         return _bake_zoo_model(folder, "tflite", profile, precision)
-    if Path(model).suffix.lower().removeprefix(".") in FILE_FORMATS:
+    if str(model).lower().rpartition(".")[2] in FILE_FORMATS:
         return _load_exported(Path(model), profile)
     raise CCError(
         f"A network is an exported .tflite or .onnx file, or one of {', '.join(zoo_names())}. "

@@ -41,7 +41,7 @@ def check_model(model: LoadedModel) -> None:
     constants = CameraConstants.of(record.space, model.camera)
     probes = probe_images(*model.input_size) @ constants.network_to_camera.T
     illuminants, errors = zip(*map(model.run, [*probes, np.zeros_like(probes[0])]), strict=True)
-    from_keras = np.array(record.probe_outputs)
+    from_keras = _stored_outputs(model)
     expected = np.maximum(unit_length(from_keras[:, :3]) @ constants.network_to_camera.T, CHANNEL_FLOOR)
     drift = angle_deg(illuminants, [*expected, constants.daylight_white])
     mean_limit, max_limit = DRIFT_LIMITS_DEG[record.precision]
@@ -53,10 +53,17 @@ def check_model(model: LoadedModel) -> None:
         )
     elif not np.allclose(np.linalg.norm(illuminants, axis=1), 1, atol=1e-3):
         fault = "its illuminant is not of unit length"
-    elif from_keras.shape[1] > 3 and not np.allclose(
+    elif model.predicts_error and not np.allclose(
         np.array(errors[:-1], float), from_keras[:, 3], rtol=_EXPECTED_ERROR_TOLERANCE[record.precision], atol=1e-3
     ):
         fault = "its expected error is not the one that Keras gives"
     if fault:
         remedy = "It is damaged or was converted wrongly" if record.precision == "float32" else "Try float32"
         raise CCError(f"The {record.precision} file of {record.model} fails its check: {fault}. {remedy}.")
+
+
+def _stored_outputs(model: LoadedModel) -> np.ndarray:
+    try:
+        return np.array(model.record.probe_outputs, float).reshape(PROBE_COUNT, 3 + model.predicts_error)
+    except (TypeError, ValueError) as error:
+        raise CCError("The model's record is damaged: its probe_outputs do not fit. Export it again.") from error

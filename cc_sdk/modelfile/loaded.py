@@ -44,7 +44,7 @@ class LoadedModel:
     """An exported file's bytes, running. One instance may be shared between threads."""
 
     def __init__(self, content: bytes, file_format: str, record: ModelRecord, camera: Camera | None) -> None:
-        self.content, self.record, self.camera = content, record, camera
+        self.content, self.file_format, self.record, self.camera = content, file_format, record, camera
         self.daylight_white = CameraConstants.of(record.space, camera).daylight_white
         try:
             self._session = format_module(file_format).Session(content)

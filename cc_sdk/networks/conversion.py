@@ -8,14 +8,16 @@ import numpy as np
 import tensorflow as tf
 
 from cc_sdk.cameras import Camera, CameraLike
+from cc_sdk.datasets import load_scenes
 from cc_sdk.errors import CCError
-from cc_sdk.files import PathLike, refuse_to_overwrite, write_whole
+from cc_sdk.files import PathLike, bundled_folder, refuse_to_overwrite, write_whole
 from cc_sdk.modelfile.baking import bake, require_matching_camera, write_checked
 from cc_sdk.modelfile.check import check_model, probe_images
 from cc_sdk.modelfile.loaded import FILE_FORMATS, LoadedModel, format_of
 from cc_sdk.modelfile.record import ModelRecord
 from cc_sdk.modelfile.zoo import WEIGHTS_FILE, file_name
 from cc_sdk.networks.converters import convert
+from cc_sdk.networks.quantization import has_trunk, quantize, sample_images
 from cc_sdk.networks.saving import load_network, save_network
 from cc_sdk.networks.wrapper import input_size, run_network, wrap
 
@@ -46,22 +48,32 @@ def export_network(
     return write_checked(bake(convert(wrap(network), file_format), file_format, record, profile), path)
 
 
-def write_zoo_files(keras_path: PathLike, folder: PathLike) -> None:
-    """Write a zoo folder's weights and exported files, once all have passed their check."""
-    folder = Path(folder)
+def write_zoo_files(keras_path: PathLike, folder: PathLike | None = None, scenes: PathLike | None = None) -> Path:
+    """Write a zoo folder's weights and exported files, once all have passed their check. Returns the folder.
+
+    It defaults to the one named in the record. A network with `trunk_*` layers also gets int8 files, and needs
+    labelled training `scenes` to set their ranges.
+    """
     network, record = load_network(keras_path)
+    folder = Path(folder) if folder else bundled_folder("models") / record.model
     record = replace(record, model=folder.name)
     camera = Camera.load(_REFERENCE_CAMERA) if record.space == "reference" else None
     exported = replace(record, probe_outputs=_probe_outputs(network))
     graph = wrap(network)
-    files = {}
-    for file_format in FILE_FORMATS:
-        files[file_name(file_format)] = bake(convert(graph, file_format), file_format, exported, camera)
+    files = {file_name(kind): bake(convert(graph, kind), kind, exported, camera) for kind in FILE_FORMATS}
+    if has_trunk(network):
+        if scenes is None:
+            raise CCError(f"The int8 version of {record.model} needs scenes to set its ranges. Received: scenes=None.")
+        images = sample_images(load_scenes(scenes, input_size(network)), record.space)
+        files |= {file_name(kind, int8=True): quantize(files[file_name(kind)], images) for kind in FILE_FORMATS}
     for model in files.values():
         check_model(model)
     save_network(network, record, folder / WEIGHTS_FILE)
+    for kind in FILE_FORMATS:
+        (folder / file_name(kind, int8=True)).unlink(missing_ok=True)
     for name, model in files.items():
         write_whole(folder / name, model.content)
+    return folder
 
 
 def _probe_outputs(network: keras.Model) -> list[list[float]]:

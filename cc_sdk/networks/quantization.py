@@ -1,0 +1,83 @@
+"""int8 for a network's trunk: the convolutions and dense layers named `trunk_*`.
+
+The rest stays float, because the logarithms before the trunk and the estimate after it need far more than 256 levels.
+"""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import keras
+import numpy as np
+import onnx
+from onnxruntime import quantization as onnx_quantization
+
+from cc_sdk.color import angle_deg
+from cc_sdk.datasets import Scenes, scene_cameras
+from cc_sdk.errors import CCError
+from cc_sdk.modelfile import LoadedModel
+from cc_sdk.modelfile.baking import bake
+from cc_sdk.modelfile.contract import INPUT_NAME
+from cc_sdk.modelfile.loaded import format_module
+from cc_sdk.networks.quantization_tflite import quantize_tflite
+
+TRUNK_PREFIX = "trunk_"
+MAX_MEAN_DRIFT_DEG = 0.2
+_SAMPLE_SIZE = 800
+# The spread of log gains that stands in for other sensors, and for the casts of finished photographs.
+_GAIN_SPREAD = {"reference": 0.03, "native": 0.03, "any": 0.12, "srgb": 0.2}
+
+
+def has_trunk(network: keras.Model) -> bool:
+    return any(TRUNK_PREFIX in weight.path for weight in network.weights)
+
+
+def sample_images(scenes: Scenes, space: str) -> np.ndarray:
+    """A fixed random choice of the scenes as (N, H, W, 3) float32, as a network trained in `space` meets them."""
+    random, cameras = np.random.default_rng(0), scene_cameras(scenes)
+    images = []
+    for index in random.permutation(len(scenes))[:_SAMPLE_SIZE]:
+        camera, light, matrix = cameras[scenes.cameras[index]], scenes.illuminants[index], np.eye(3)
+        if camera and space == "reference":
+            matrix = camera.camera_to_reference
+        elif camera and space == "srgb":
+            matrix = camera.camera_to_srgb(light) * light[1] / light
+        gains = random.lognormal(0, _GAIN_SPREAD[space], 3)
+        images.append(np.maximum(scenes.images[index] @ matrix.T * gains, 0))
+    return np.array(images, np.float32)
+
+
+def quantize(model: LoadedModel, images: np.ndarray) -> LoadedModel:
+    """The float32 model with an int8 trunk and its other weights in float16.
+
+    Half of `images` set the ranges of values, and the other half must show that the estimates hardly move.
+    """
+    calibration, held_out = np.array_split(images, 2)
+    quantize_graph = quantize_tflite if model.file_format == "tflite" else _quantize_onnx
+    graph = format_module(model.file_format).to_float16(quantize_graph(model.content, TRUNK_PREFIX, calibration))
+    quantized = bake(graph, model.file_format, replace(model.record, precision="int8"), model.camera)
+    drift = np.mean([angle_deg(model.run(image)[0], quantized.run(image)[0]) for image in held_out])
+    if not drift <= MAX_MEAN_DRIFT_DEG:
+        raise CCError(
+            f"int8 may move estimates by {MAX_MEAN_DRIFT_DEG} degrees on average. Received: {drift:.3f} for the "
+            f".{model.file_format} of {model.record.model}. Take the most sensitive layers out of the trunk."
+        )
+    return quantized
+
+
+class _Images(onnx_quantization.CalibrationDataReader):
+    def __init__(self, images: np.ndarray) -> None:
+        self._images = iter(images)
+
+    def get_next(self) -> dict | None:
+        image = next(self._images, None)
+        return None if image is None else {INPUT_NAME: image[None]}
+
+
+def _quantize_onnx(content: bytes, name_part: str, images: np.ndarray) -> bytes:
+    model = onnx.load_from_string(content)
+    trunk = [node.name for node in model.graph.node if name_part in node.name]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "int8.onnx"
+        onnx_quantization.quantize_static(model, path, _Images(images), nodes_to_quantize=trunk, per_channel=True)
+        return path.read_bytes()

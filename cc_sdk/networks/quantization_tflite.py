@@ -1,0 +1,107 @@
+"""Turns chosen operators of a float .tflite into int8 ones.
+
+TensorFlow's own quantiser can leave layers in float only through its debugger, and does not correct biases.
+"""
+
+import numpy as np
+from ai_edge_litert import schema_py_generated as schema
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
+
+from cc_sdk.modelfile import tflite_graph
+
+# The operators' first int8 versions, which tflite-runtime 2.14 has.
+_INT8_VERSIONS = {"CONV_2D": 3, "FULLY_CONNECTED": 4}
+_RANGE_PERCENTILE = 99
+
+
+def quantize_tflite(content: bytes, name_part: str, images: np.ndarray) -> bytes:
+    """Quantise the convolutions and dense layers with `name_part` in their name, with ranges from `images`."""
+    model = tflite_graph.unpack(content)
+    graph = model.subgraphs[0]
+    trunk = [
+        operator
+        for operator in graph.operators
+        if tflite_graph.operator_name(model, operator) in _INT8_VERSIONS
+        and name_part in graph.tensors[operator.outputs[0]].name.decode()
+    ]
+    ranges, means = _observe(content, {ends[0] for op in trunk for ends in (op.inputs, op.outputs)}, images)
+    twins = {index: _add_int8_twin(graph, index, *span) for index, span in ranges.items()}
+    read_as_float = {index for operator in graph.operators if operator not in trunk for index in operator.inputs}
+    operators, in_int8 = [], set()
+    for operator in graph.operators:
+        if operator not in trunk:
+            operators.append(operator)
+            continue
+        source, result = operator.inputs[0], operator.outputs[0]
+        if source not in in_int8:
+            operators.append(tflite_graph.new_operator(model, "QUANTIZE", 1, source, twins[source]))
+        _quantize_operator(model, operator, twins[source], twins[result], means[source])
+        operators.append(operator)
+        if result in read_as_float:
+            operators.append(tflite_graph.new_operator(model, "DEQUANTIZE", 2, twins[result], result))
+        in_int8 |= {source, result}
+    graph.operators = operators
+    return tflite_graph.pack(model)
+
+
+def _observe(content: bytes, tensors: set[int], images: np.ndarray) -> tuple[dict, dict]:
+    """Each tensor's range, and the mean of each of its channels."""
+    interpreter = Interpreter(
+        model_content=content,
+        experimental_preserve_all_tensors=True,
+        experimental_op_resolver_type=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
+    )
+    interpreter.allocate_tensors()
+    extremes: dict[int, list] = {index: [] for index in sorted(tensors)}
+    means = dict.fromkeys(extremes, 0.0)
+    for image in images:
+        interpreter.set_tensor(interpreter.get_input_details()[0]["index"], image[None])
+        interpreter.invoke()
+        for index in extremes:
+            values = interpreter.get_tensor(index)
+            extremes[index].append((-min(values.min(), 0), max(values.max(), 0)))
+            means[index] += values.reshape(-1, values.shape[-1]).mean(axis=0) / len(images)
+    return {index: np.percentile(seen, _RANGE_PERCENTILE, axis=0) * (-1, 1) for index, seen in extremes.items()}, means
+
+
+def _add_int8_twin(graph: schema.SubGraphT, index: int, low: float, high: float) -> int:
+    scale = (high - low) / 255 or 1.0
+    tensor = graph.tensors[index]
+    quantization = schema.QuantizationParametersT(scale=[scale], zeroPoint=[round(-128 - low / scale)])
+    graph.tensors.append(schema.TensorT(tensor.shape, schema.TensorType.INT8, 0, tensor.name + b"/int8", quantization))
+    return len(graph.tensors) - 1
+
+
+def _quantize_operator(
+    model: schema.ModelT, operator: schema.OperatorT, source: int, result: int, source_means: np.ndarray
+) -> None:
+    tensors, name = model.subgraphs[0].tensors, tflite_graph.operator_name(model, operator)
+    kernel = tflite_graph.float_constant(model, tensors[operator.inputs[1]])
+    bias = tflite_graph.float_constant(model, tensors[operator.inputs[2]]) if operator.inputs[2] >= 0 else 0
+    filters = kernel.reshape(len(kernel), -1)
+    # A scale per filter came to FULLY_CONNECTED only after version 2.14.
+    peaks = np.abs(filters).max(axis=1 if name == "CONV_2D" else (0, 1), keepdims=True)
+    # The floor keeps the bias of a dead filter within int32.
+    scales = np.maximum(peaks, 1e-3 * peaks.max()) / 127
+    steps = np.round(filters / scales)
+    # Rounding shifts each filter's mean response, and the bias takes that back.
+    bias = bias + (filters - steps * scales) @ np.resize(source_means, filters.shape[1])
+    bias_scales = scales[:, 0] * tensors[source].quantization.scale[0]
+    prefix = tensors[result].name
+    operator.inputs = [
+        source,
+        _add_constant(model, prefix + b"/weights", steps.reshape(kernel.shape).astype("i1"), scales[:, 0]),
+        _add_constant(model, prefix + b"/bias", np.round(bias / bias_scales).astype("<i4"), bias_scales),
+    ]
+    operator.outputs = [result]
+    operator.opcodeIndex = tflite_graph.operator_code(model, name, _INT8_VERSIONS[name])
+
+
+def _add_constant(model: schema.ModelT, name: bytes, values: np.ndarray, scales: np.ndarray) -> int:
+    tensor_type = schema.TensorType.INT8 if values.dtype == np.int8 else schema.TensorType.INT32
+    quantization = schema.QuantizationParametersT(scale=scales.tolist(), zeroPoint=[0] * len(scales))
+    tensors = model.subgraphs[0].tensors
+    tensors.append(
+        schema.TensorT(values.shape, tensor_type, tflite_graph.add_buffer(model, values), name, quantization)
+    )
+    return len(tensors) - 1

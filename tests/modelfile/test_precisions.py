@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+
+from cc_sdk.color import angle_deg
+from cc_sdk.errors import CCError
+from cc_sdk.modelfile import export_model, load_model, tflite_graph, zoo_names
+from tests.modelfile.half_precision import HalfPrecisionModel
+from tests.modelfile.thumbnails import (
+    CHROMANETS,
+    FAR_CAMERA,
+    camera_for,
+    estimates,
+    real_thumbnails,
+    simulated_thumbnails,
+)
+
+# From LiteRT's tflite/delegates/gpu/common/model_builder.cc at commit 12390952.
+GPU_OPERATORS = """
+    ABS ADD AVERAGE_POOL_2D BATCH_MATMUL CAST CONCATENATION CONV_2D COS DEPTHWISE_CONV_2D DIV EQUAL EXP FLOOR
+    FULLY_CONNECTED GATHER GELU GREATER GREATER_EQUAL HARD_SWISH LEAKY_RELU LESS LESS_EQUAL LOG LOGISTIC MAX_POOL_2D
+    MAXIMUM MEAN MINIMUM MUL NEG NOT_EQUAL ONE_HOT PACK PAD POW PRELU REDUCE_MAX REDUCE_MIN RELU RELU6 RESHAPE
+    RESIZE_BILINEAR RSQRT SELECT SIN SLICE SOFTMAX SPLIT SQRT SQUARE STRIDED_SLICE SUB SUM TANH TILE TRANSPOSE
+    TRANSPOSE_CONV
+"""
+MEAN_DRIFT_DEG = {"float16": 0.05, "int8": 0.2}
+
+
+@pytest.mark.parametrize("file_format", ["tflite", "onnx"])
+@pytest.mark.parametrize("name", CHROMANETS)
+class TestSmallPrecisions:
+    def test_sizes(self, name, file_format, tmp_path):
+        full, half, int8 = (
+            export_model(name, tmp_path / f"awb.{file_format}", camera_for(name), precision)
+            for precision in ("float32", "Float16", "INT8")
+        )
+        assert len(full.content) <= 1_000_000
+        assert len(half.content) < 0.6 * len(full.content)
+        assert len(int8.content) <= min(300_000, len(half.content))
+        assert [model.record.precision for model in (half, int8)] == ["float16", "int8"]
+
+    def test_drift_on_real_scenes(self, name, file_format, tmp_path, real_data):
+        full = load_model(name, camera_for(name))
+        thumbnails = real_thumbnails(full, real_data, 100)
+        for precision, limit in MEAN_DRIFT_DEG.items():
+            small = export_model(name, tmp_path / f"awb.{file_format}", full.camera, precision)
+            assert 0 < angle_deg(estimates(small, thumbnails), estimates(full, thumbnails)).mean() <= limit
+
+
+@pytest.mark.parametrize("name", sorted(set(zoo_names()) - set(CHROMANETS)))
+def test_other_networks_offer_float16_and_refuse_int8_by_name(name, tmp_path):
+    with pytest.raises(CCError, match=f"{name} has no int8"):
+        export_model(name, tmp_path / "awb.tflite", FAR_CAMERA, "int8")
+    assert not list(tmp_path.iterdir())
+    assert export_model(name, tmp_path / "awb.tflite", FAR_CAMERA, "float16").record.precision == "float16"
+
+
+def test_an_unknown_precision_is_refused(tmp_path):
+    with pytest.raises(CCError, match="precision='int4'"):
+        export_model("chromanet", tmp_path / "awb.tflite", FAR_CAMERA, "int4")
+
+
+@pytest.mark.parametrize("name", CHROMANETS)
+class TestPhoneGpu:
+    def test_operators_and_ranks(self, name):
+        model = tflite_graph.unpack(load_model(name, camera_for(name)).content)
+        (graph,) = model.subgraphs
+        assert {tflite_graph.operator_name(model, op) for op in graph.operators} <= set(GPU_OPERATORS.split())
+        assert max(len(tensor.shape) for tensor in graph.tensors if tensor.shape is not None) <= 4
+
+    def test_half_precision_on_black_white_and_very_dark_frames(self, name):
+        model = load_model(name, camera_for(name))
+        scene = simulated_thumbnails(model, 1)[0]
+        one_lamp = scene * 0
+        one_lamp[20, 20] = model.daylight_white
+        frames = [scene * 0, np.ones_like(scene), scene, scene * 1e-3, scene * 1e-4, one_lamp]
+        assert half_precision_drift(model, frames).max() <= 0.3
+
+    def test_half_precision_on_real_scenes(self, name, real_data):
+        model = load_model(name, camera_for(name))
+        assert half_precision_drift(model, real_thumbnails(model, real_data, 12)).max() <= 0.3
+
+
+def test_the_half_precision_run_notices_an_overflow():
+    model = load_model("chromanet", FAR_CAMERA)
+    with pytest.raises(FloatingPointError):
+        HalfPrecisionModel(model.content).run(np.full((*model.input_size, 3), 65535, np.float32))
+
+
+def half_precision_drift(model, frames):
+    return angle_deg(estimates(HalfPrecisionModel(model.content), frames), estimates(model, frames))
