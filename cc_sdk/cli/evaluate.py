@@ -8,19 +8,13 @@ from typing import Any
 import click
 import numpy as np
 
-from cc_sdk.cli.frame_options import _OPTIONS
+from cc_sdk.cli.frame_options import reading_options
 from cc_sdk.datasets import Scenes, check_no_leak, load_scenes, split_fold, split_validation
 from cc_sdk.errors import CCError
 from cc_sdk.evaluation import evaluate, format_table, results_as_dict, working_size, write_report
 from cc_sdk.evaluation.tables import METRICS
 
 _SPLITS = ("all", "training", "validation", "test")
-
-
-def reading_options(command):
-    for option in reversed(_OPTIONS[3:]):
-        command = option(command)
-    return command
 
 
 @click.command()

@@ -29,10 +29,12 @@ def _parse_levels(_context: click.Context, option: click.Parameter, text: str | 
         raise CCError(f"{option.opts[0]} takes numbers, such as 64 or 63.5. Received: {text!r}.") from None
 
 
-_OPTIONS = (
+_FILE_OPTIONS = (
     click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)),
     click.option("--camera", help="A built-in name, a profile or a calibration file. [default: the file's own]"),
     click.option("--model", help="A zoo name, a classical method or an exported file. [default: suits each file]"),
+)
+_READING_OPTIONS = (
     click.option("--black-level", callback=_parse_levels, help="One value, R,G,B, or four by position in the mosaic."),
     click.option("--white-level", callback=_parse_levels, help="The value at which the sensor clips, black included."),
     click.option("--encoding", metavar="linear|srgb", help="For a file whose type suggests the other one."),
@@ -46,7 +48,16 @@ _OPTIONS = (
 
 def frame_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add `files`, `camera`, `model` and the keyword arguments of `read_frame`."""
-    for option in reversed(_OPTIONS):
+    return _with(_FILE_OPTIONS, reading_options(command))
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the keyword arguments of `read_frame`."""
+    return _with(_READING_OPTIONS, command)
+
+
+def _with(options: Sequence[Callable[..., Any]], command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(options):
         command = option(command)
     return command
 
