@@ -7,12 +7,14 @@ from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta
+from msgspec.structs import replace
 
 from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike, bundled_folder
 
 FORMAT_VERSION = 1
 RECIPE_FILE = "recipe.toml"
+_FINE_TUNING_STEPS = 1000
 
 Count = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -71,12 +73,25 @@ def load_recipe(source: PathLike, overrides: Iterable[str] = ()) -> Recipe:
             f"This release reads recipes with format_version = {FORMAT_VERSION}. "
             f"Received: format_version={table.get('format_version')} in {path}."
         )
+    return with_overrides(read_options(table, Recipe, str(path)), overrides)
+
+
+def with_overrides(recipe: Recipe, overrides: Iterable[str]) -> Recipe:
+    table = msgspec.json.decode(msgspec.json.encode(recipe))
     for override in overrides:
         _apply_override(table, override)
-    recipe = read_options(table, Recipe, str(path))
+    recipe = read_options(table, Recipe, "overrides")
     if len({stage.name for stage in recipe.stages}) < len(recipe.stages):
         raise CCError(f"Each stage needs its own name. Received: {[stage.name for stage in recipe.stages]}.")
     return recipe
+
+
+def for_fine_tuning(recipe: Recipe, start_from: str) -> Recipe:
+    """The recipe's last stage alone, short and gentle, starting from trained weights."""
+    last = recipe.stages[-1]
+    steps = min(last.steps, _FINE_TUNING_STEPS)
+    stage = replace(last, steps=steps, learning_rate=last.learning_rate / 10, validate_every=max(steps // 10, 1))
+    return replace(recipe, start_from=start_from, stages=(stage,))
 
 
 def read_options(table: dict[str, Any], kind: type[OptionsT], where: str) -> OptionsT:

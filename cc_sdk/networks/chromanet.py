@@ -1,0 +1,116 @@
+"""Our network: each cell of the image votes for a light, having seen a summary of the whole scene.
+
+Every operator is one that phone GPUs take, and every constant and sum fits half precision.
+"""
+
+from typing import Any
+
+import keras
+import numpy as np
+from keras import layers, ops
+
+from cc_sdk.networks.layers import register
+
+CELL = 4
+"""The side, in pixels, of a cell that votes."""
+
+# Log RGB to (log R/G, log B/G), and those to the two axes along which lights vary: warm-cool and, far less, tint.
+_TO_CHROMA = np.array([[1, 0], [-1, -1], [0, 1]])
+_TO_LIGHT_AXES = np.array([[1.6, 3.2], [-1.6, 3.2]])
+_TO_BRIGHTNESS = np.array([[0.15], [0.2], [0.15]])
+# Relative to the image's mean. Darker pixels, masked ones among them, fade to the typical light's colour.
+_DARK = 0.01
+_OFFSET_SCALE = 0.3
+_OWN_COLOR_SHARE = 0.5
+_LEAST_ERROR_DEG = 0.2
+
+
+def _mix(pixels: Any, matrix: np.ndarray) -> Any:
+    """Multiply each pixel's row of channels by a matrix."""
+    return ops.conv(pixels, np.asarray(matrix, np.float32)[None, None])
+
+
+@register
+class ChromaFeatures(layers.Layer):
+    """From an image at any exposure to (pixel features, each cell's log chroma, the cells' average log chroma)."""
+
+    def __init__(self, typical_light: tuple[float, float, float], **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.typical_light = tuple(typical_light)
+
+    def call(self, images: Any) -> tuple[Any, Any, Any]:
+        peak = ops.max(images, axis=(1, 2, 3), keepdims=True)
+        pixels = _mix(images / (peak + ops.cast(peak <= 0, "float32")), np.diag(1 / np.array(self.typical_light)))
+        pixels = pixels / ops.maximum(ops.mean(pixels, axis=(1, 2, 3), keepdims=True), 1e-4)
+
+        cells = ops.average_pool(pixels, CELL)
+        cell_chroma = _mix(ops.log(cells + _DARK), _TO_CHROMA)
+        lit = ops.tanh(_mix(cells, np.full((3, 1), 10.0))) + 1e-3
+        average = ops.mean(cell_chroma * lit, axis=(1, 2), keepdims=True) / ops.mean(lit, axis=(1, 2), keepdims=True)
+
+        # Each pixel's chroma, the same relative to the image's average, and its brightness.
+        to_axes = _TO_CHROMA @ _TO_LIGHT_AXES
+        features = _mix(ops.log(pixels + _DARK), np.hstack([to_axes, to_axes, _TO_BRIGHTNESS]))
+        features = features - _mix(average, np.pad(_TO_LIGHT_AXES, ((0, 0), (2, 1))))
+        return features, cell_chroma, ops.reshape(average, (-1, 2)) * 3
+
+
+@register
+class Vote(layers.Layer):
+    """The confidence-weighted mean of the cells' votes, as a light of unit length."""
+
+    def __init__(self, typical_light: tuple[float, float, float], **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.typical_light = tuple(typical_light)
+
+    def call(self, confidence: Any, offsets: Any, cell_chroma: Any) -> Any:
+        _, height, width, _ = confidence.shape
+        weights = ops.softmax(ops.reshape(confidence, (-1, height * width)))
+        votes = _OFFSET_SCALE * offsets + _OWN_COLOR_SHARE * cell_chroma
+        chroma = ops.sum(votes * ops.reshape(weights, (-1, height, width, 1)), axis=(1, 2), keepdims=True)
+        rgb = ops.exp(_mix(ops.clip(chroma, -4, 4), np.eye(3)[[0, 2]])) * np.array(self.typical_light, np.float32)
+        # With a sum in place of the mean, converters make an operator that phone GPUs lack.
+        return ops.reshape(rgb / ops.sqrt(3 * ops.mean(rgb * rgb, axis=-1, keepdims=True)), (-1, 3))
+
+
+@register
+class ExpectedError(layers.Layer):
+    """From a raw score to degrees. `scale` is set on validation scenes after training."""
+
+    def build(self, input_shape: Any) -> None:
+        self.scale = self.add_weight(shape=(), initializer="ones", trainable=False, name="scale")
+
+    def call(self, score: Any) -> Any:
+        return (ops.exp(ops.minimum(score, 3.5)) + _LEAST_ERROR_DEG) * self.scale
+
+
+def build_chromanet(
+    side: int, widths: tuple[int, int, int], typical_light: tuple[float, float, float], dtype: str = "float32"
+) -> keras.Model:
+    """`dtype` is the Keras policy of the convolutions. Layers named `trunk_*` are those that int8 export quantises."""
+
+    def convolution(name: str, filters: int, size: int = 1, stride: int = 1) -> layers.Layer:
+        return layers.Conv2D(
+            filters, size, stride, "same", activation="relu", kernel_initializer="he_normal", dtype=dtype, name=name
+        )
+
+    def dense(name: str, units: int) -> layers.Layer:
+        return layers.Dense(units, "relu", kernel_initializer="he_normal", name=name)
+
+    image = keras.Input((side, side, 3), name="image")
+    features, cell_chroma, average = ChromaFeatures(typical_light)(image)
+    fine = convolution("trunk_fine", widths[0], 3, 2)(features)
+    cells = convolution("trunk_cells", widths[1], 3, 2)(fine)
+    coarse = convolution("trunk_coarse", widths[2], 3, 2)(cells)
+    summary = layers.Concatenate()(
+        [layers.GlobalAveragePooling2D()(cells), layers.GlobalAveragePooling2D()(coarse), average]
+    )
+    context = dense("context", widths[2])(summary)
+    hint = layers.Reshape((1, 1, -1))(layers.Dense(widths[1], name="hint")(context))
+    informed = convolution("voters", 64)(layers.Add(dtype=dtype)([cells, hint]))
+    confidence = layers.Conv2D(1, 1, kernel_initializer="zeros", use_bias=False, dtype=dtype, name="confidence")
+    offsets = layers.Conv2D(2, 1, kernel_initializer="zeros", dtype=dtype, name="offsets")
+    illuminant = Vote(typical_light)(confidence(informed), offsets(informed), cell_chroma)
+    score = layers.Dense(1, kernel_initializer="zeros", name="doubt")(dense("doubt_features", 32)(context))
+    outputs = {"illuminant": illuminant, "expected_error_deg": ExpectedError(name="expected_error")(score)}
+    return keras.Model(image, outputs, name="chromanet")

@@ -1,0 +1,128 @@
+"""chromanet's training batches: scenes are white-balanced, rearranged, and then lit and captured anew."""
+
+import cv2
+import numpy as np
+
+from cc_sdk.color import unit_length
+from cc_sdk.training import photographs, views
+from cc_sdk.training.degradations import DEGRADATIONS
+from cc_sdk.training.recipe import Count, NonNegative, Options, Share
+from cc_sdk.training.sensors import random_sensors
+from cc_sdk.training.working_scenes import WorkingScenes
+
+_PRINTOUT_WEIGHT = 0.4
+_TO_GREY = np.tile([0.25, 0.5, 0.25], (3, 1))
+
+
+class Augmentation(Options, frozen=True, kw_only=True):
+    """A recipe's `[augmentation]` table. docs/training.md describes each entry."""
+
+    blur: Share = 0.5
+    paste: Share = 0.5
+    paint: Share = 0.0
+    single_color: Share = 0.03
+    contrast: NonNegative = 0.1
+    light_transfer: Share = 0.7
+    light_candidates: Count = 4
+    light_jitter: NonNegative = 0.02
+    flatten_lights: Share = 0.0
+    camera_jitter: NonNegative = 0.03
+    saturation: NonNegative = 0.0
+    degradation: Share = 0.1
+    balanced_photographs: Share = 0.35
+
+
+class Augmenter:
+    """Draws (images, labels) for a network of one colour space: "reference", "native", "any" or "srgb"."""
+
+    def __init__(self, scenes: WorkingScenes, options: Augmentation, space: str, side: int) -> None:
+        self.scenes, self.options, self.side = scenes, options, side
+        self.space = "native" if scenes.scenes.finished else space
+        self.log_lights = np.log(scenes.illuminants / scenes.illuminants[:, 1:2])
+        weights = np.where(scenes.scenes.subsets == "lab_printouts", _PRINTOUT_WEIGHT, 1.0)
+        self.light_odds = weights / weights.sum()
+        weights = weights * _density(self.log_lights, weights) ** -options.flatten_lights
+        self.scene_odds = weights / weights.sum()
+
+    def draw(self, rng: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
+        return self.render(rng, rng.choice(len(self.scenes), count, p=self.scene_odds))
+
+    def render(self, rng: np.random.Generator, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        images = self._rearranged(rng, indices)
+        matrices = self._color_responses(rng, indices)
+        labels = matrices.sum(axis=2)
+        degrade = rng.random((len(indices), len(DEGRADATIONS))) < self.options.degradation
+        for place, image in enumerate(images):
+            image = cv2.max(cv2.transform(image, matrices[place]), (0,) * 3)
+            if self.space == "srgb":
+                image, labels[place] = photographs.finish(rng, image, labels[place])
+            for which in np.flatnonzero(degrade[place]):
+                image = np.maximum(DEGRADATIONS[which](rng, image / (image.mean() + 1e-6)), 0)
+            images[place] = image
+        return np.array(images, np.float32), unit_length(labels).astype(np.float32)
+
+    def _rearranged(self, rng: np.random.Generator, indices: np.ndarray) -> list[np.ndarray]:
+        """White-balanced views of the scenes."""
+        options, count = self.options, len(indices)
+        warps = views.random_warps(rng, count, self.scenes.scenes.images.shape[1:3], self.side)
+        blurs = rng.uniform(0.4, 0.9, count) * (rng.random(count) < options.blur)
+        plain = [self._balanced_view(*each) for each in zip(indices, warps, blurs, strict=True)]
+        partners = _similar_lights(rng, self.log_lights[indices])
+        chosen = rng.random((count, 3)) < [options.paste, options.paint, options.single_color]
+        images = []
+        for place, (pasted, painted, single) in enumerate(chosen):
+            image = plain[place].copy()
+            if pasted:
+                views.paste(rng, image, plain[partners[place]])
+            if painted:
+                views.paint(rng, image, plain[place - 1])
+            if single:
+                image = views.single_color(rng, image)
+            images.append(views.change_contrast(image, rng.normal(0, options.contrast)))
+        return images
+
+    def _balanced_view(self, index: int, warp: np.ndarray, blur_sigma: float) -> np.ndarray:
+        image = views.view(self.scenes.scenes.images[index].astype(np.float32), warp, self.side, blur_sigma)
+        to_balanced = self.scenes.matrices[index] / self.scenes.illuminants[index][:, None]
+        mean = (to_balanced @ cv2.mean(image)[:3]).mean()
+        return cv2.max(cv2.transform(image, to_balanced / max(mean, 1e-9)), (0,) * 3)
+
+    def _color_responses(self, rng: np.random.Generator, indices: np.ndarray) -> np.ndarray:
+        """(count, 3, 3) from balanced colours to what a slightly different camera sees under a new light."""
+        count = len(indices)
+        jitter = rng.normal(0, self.options.camera_jitter, (count, 3, 3))
+        jitter += np.eye(3) * (1 - jitter.sum(axis=2, keepdims=True))
+        saturation = rng.lognormal(0, self.options.saturation, (count, 1, 1))
+        white_preserving = jitter @ (_TO_GREY + saturation * (np.eye(3) - _TO_GREY))
+        if self.space == "srgb":
+            casts = photographs.random_casts(rng, count, self.options.balanced_photographs)
+            return casts[:, :, None] * (photographs.balanced_to_srgb() @ white_preserving)
+        lit = self._new_lights(rng, indices)[:, :, None] * white_preserving
+        if self.space != "any":
+            return lit
+        captured = random_sensors(rng, count) @ lit
+        # A wide colour space cannot hold the reddest lights.
+        return np.where(captured.sum(axis=2).min(axis=1)[:, None, None] > 0.05, captured, lit)
+
+    def _new_lights(self, rng: np.random.Generator, indices: np.ndarray) -> np.ndarray:
+        """The nearest of a few random training lights, which keeps outdoor scenes mostly under daylight."""
+        options, own = self.options, self.log_lights[indices]
+        donors = rng.choice(len(self.scenes), (len(own), options.light_candidates), p=self.light_odds)
+        nearest = np.linalg.norm(self.log_lights[donors] - own[:, None], axis=-1).argmin(axis=1)
+        transferred = self.log_lights[donors[np.arange(len(own)), nearest]]
+        lights = np.where(rng.random((len(own), 1)) < options.light_transfer, transferred, own)
+        return np.exp(lights + rng.normal(0, options.light_jitter, own.shape) * [1, 0, 1])
+
+
+def _similar_lights(rng: np.random.Generator, log_lights: np.ndarray) -> np.ndarray:
+    """For each light, the place of the nearest among a random eighth of the others."""
+    count = len(log_lights)
+    distances = np.linalg.norm(log_lights[:, None] - log_lights, axis=-1)
+    return (distances + 9 * np.eye(count) + 3 * (rng.random((count, count)) > 1 / 8)).argmin(axis=1)
+
+
+def _density(log_lights: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """How much of the set shares each light's neighbourhood in log chroma."""
+    _, cells = np.unique(np.round(log_lights / 0.15), axis=0, return_inverse=True)
+    # The floor keeps a lone, perhaps mislabelled, light from being drawn all the time.
+    return np.bincount(cells, weights)[cells] + 0.005 * weights.sum()

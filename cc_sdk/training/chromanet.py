@@ -1,0 +1,61 @@
+"""How chromanet is built from a recipe, fed and calibrated."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import keras
+import numpy as np
+from msgspec import Meta
+
+from cc_sdk.networks.chromanet import build_chromanet
+from cc_sdk.training.augmentation import Augmentation, Augmenter
+from cc_sdk.training.method import Method, Task, predict_scenes
+from cc_sdk.training.recipe import Count, Options, Recipe, Stage, read_options
+from cc_sdk.training.working_scenes import WorkingScenes
+
+# The average INTEL-TAU light in the reference space, which is also typical of other sensors.
+_TYPICAL_RAW_LIGHT = (0.5, 1.0, 0.53)
+_RENDERINGS_PER_SCENE = 3
+
+
+class Network(Options, frozen=True, kw_only=True):
+    """A recipe's `[network]` table."""
+
+    side: Annotated[int, Meta(ge=16, multiple_of=8)] = 48
+    widths: tuple[Count, Count, Count] = (32, 48, 64)
+
+
+def _build(recipe: Recipe, dtype: str) -> keras.Model:
+    options = read_options(recipe.network, Network, "network")
+    typical_light = (1.0, 1.0, 1.0) if recipe.space == "srgb" else _TYPICAL_RAW_LIGHT
+    return build_chromanet(options.side, options.widths, typical_light, dtype)
+
+
+def _task(network: keras.Model, recipe: Recipe, stage: Stage, scenes: WorkingScenes) -> Task:
+    options = read_options(recipe.augmentation, Augmentation, "augmentation")
+    augmenter = Augmenter(scenes, options, recipe.space, network.input_shape[1])
+    return Task(network, lambda rng: augmenter.draw(rng, stage.batch_size))
+
+
+def _prepare_validation(recipe: Recipe, scenes: WorkingScenes) -> WorkingScenes:
+    """Weights for any sensor, or for photographs, are validated on fixed simulations of those."""
+    if recipe.space not in ("any", "srgb") or scenes.scenes.finished:
+        return scenes
+    plain = Augmentation(paste=0, paint=0, single_color=0, contrast=0, light_transfer=0, degradation=0)
+    augmenter = Augmenter(scenes, plain, recipe.space, read_options(recipe.network, Network, "network").side)
+    rng = np.random.default_rng(0)
+    indices = np.tile(np.arange(len(scenes)), _RENDERINGS_PER_SCENE)
+    parts = [augmenter.render(rng, part) for part in np.array_split(indices, -(-len(indices) // 64))]
+    images, labels = (np.concatenate(column) for column in zip(*parts, strict=True))
+    return WorkingScenes(replace(scenes.scenes.select(indices), images=images, illuminants=labels), {})
+
+
+def _calibrate(network: keras.Model, validation: WorkingScenes) -> None:
+    """Scale the expected error so that its mean is the true mean error on the validation scenes."""
+    outputs = predict_scenes(network, validation)
+    true_mean = validation.error_in_camera_deg(outputs["illuminant"]).mean()
+    scale = network.get_layer("expected_error").scale
+    scale.assign(scale * float(true_mean / outputs["expected_error_deg"].mean()))
+
+
+CHROMANET = Method(_build, _task, _prepare_validation, _calibrate)

@@ -1,0 +1,41 @@
+"""What real pipelines do to a thumbnail. Each takes a square linear image with a mean of about 1."""
+
+import cv2
+import numpy as np
+
+from cc_sdk.training.views import random_box
+
+_ZONE_GRIDS = ((32, 32), (32, 32), (24, 18), (16, 12), (12, 16))
+
+
+def add_noise(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
+    """Shot noise and read noise."""
+    spread = rng.uniform(0, 0.06) * np.sqrt(image + rng.uniform(0, 0.3))
+    return image + spread * rng.standard_normal(image.shape, np.float32)
+
+
+def shift_black(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
+    return image + rng.normal(0, 0.02)
+
+
+def zone_grid(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
+    """An ISP's zone means, enlarged again as the runtime does."""
+    zones = cv2.resize(image, _ZONE_GRIDS[rng.integers(len(_ZONE_GRIDS))], interpolation=cv2.INTER_AREA)
+    return cv2.resize(zones, image.shape[:2], interpolation=cv2.INTER_AREA)
+
+
+def mask_highlights(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
+    """Overexposure: the brightest pixels, up to 40 % of the frame, are masked as clipped."""
+    green = image[..., 1:2]
+    rank = int((green.size - 1) * (1 - 0.4 * rng.random() ** 2))
+    return image * (green <= np.partition(green, rank, axis=None)[rank])
+
+
+def mask_box(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
+    masked = image.copy()
+    masked[random_box(rng, len(image), 0.1, 0.75)] = 0
+    return masked
+
+
+# Masks come last, so that masked pixels stay exactly 0.
+DEGRADATIONS = (zone_grid, add_noise, shift_black, mask_highlights, mask_box)

@@ -1,0 +1,55 @@
+"""Finished photographs rendered from raw scenes, most with a colour cast left in."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from cc_sdk.cameras import REFERENCE_DAYLIGHT, Camera
+from cc_sdk.color import unit_length
+
+_MID_GREY = 0.18
+# Where the runtime takes a photograph's pixels as clipped: code 250, in linear light.
+_CLIPPED = 0.955
+_REFERENCE_CAMERA = "canon_5dsr"
+_LARGEST_CAST_MIRED = 135
+
+
+@cache
+def balanced_to_srgb() -> np.ndarray:
+    """From the reference space, balanced for daylight, to linear sRGB."""
+    return Camera.load(_REFERENCE_CAMERA).camera_to_srgb(REFERENCE_DAYLIGHT)
+
+
+@cache
+def _cast_table() -> np.ndarray:
+    """Log linear sRGB of greys under warmer and cooler lights than the one balanced for, a row per mired."""
+    camera = Camera.load(_REFERENCE_CAMERA)
+    mireds = 1e6 / 6504 + np.arange(_LARGEST_CAST_MIRED)
+    warm = np.log([balanced_to_srgb() @ (camera.white_at(1e6 / mired) / REFERENCE_DAYLIGHT) for mired in mireds])
+    return np.vstack([-warm[::-1], warm])
+
+
+def random_casts(rng: np.random.Generator, count: int, balanced_share: float) -> np.ndarray:
+    """(count, 3) colours of a grey in linear sRGB: neutral, or warm or cool with a little tint."""
+    log_casts = _cast_table()[rng.integers(len(_cast_table()), size=count)]
+    # Fluorescent lamps and mistaken tint sliders give the occasional strong green or magenta.
+    log_casts += rng.normal(0, np.where(rng.random((count, 1)) < 0.12, 0.14, 0.03), (count, 3))
+    log_casts[rng.random(count) < balanced_share] = 0
+    return unit_length(np.exp(log_casts)) * np.sqrt(3)
+
+
+def finish(rng: np.random.Generator, image: np.ndarray, cast: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Expose, tone and clip a linear sRGB image. Returns it as the runtime sees it, and the cast on a mid grey."""
+    exposure = rng.lognormal(np.log(_MID_GREY), 0.45) / (np.mean(image) + 1e-6)
+    contrast, shoulder = (1.0, 0.0) if rng.random() < 0.4 else (rng.uniform(0.9, 1.35), rng.uniform(0, 1.2))
+    if not shoulder:
+        # A plain rendering has no room for highlights, so it is exposed for them.
+        exposure = min(exposure, rng.uniform(0.7, 1.5) / (np.partition(image[..., 1], -40, axis=None)[-40] + 1e-6))
+
+    def tone(linear: np.ndarray) -> np.ndarray:
+        curved = _MID_GREY * (np.maximum(linear, 1e-6) / _MID_GREY) ** contrast
+        return curved * (1 + shoulder * 0.6) / (1 + shoulder * curved)
+
+    toned = tone(image * float(exposure))
+    return cv2.copyTo(toned, cv2.inRange(toned, (0,) * 3, (_CLIPPED,) * 3)), tone(cast * 0.25)

@@ -1,0 +1,90 @@
+"""From a recipe and labelled scenes to a saved network: what `cc-sdk train` does."""
+
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+
+from cc_sdk.datasets import Scenes, check_no_leak, scene_cameras
+from cc_sdk.errors import CCError
+from cc_sdk.modelfile.record import ModelRecord
+from cc_sdk.networks.saving import load_network, save_network
+from cc_sdk.training.loop import train
+from cc_sdk.training.method import scene_errors_deg
+from cc_sdk.training.methods import method_for
+from cc_sdk.training.recipe import Recipe
+from cc_sdk.training.working_scenes import WorkingScenes
+
+NETWORK_FILE = "network.keras"
+_INTEL_TAU_CAMERAS = {"canon_5dsr", "nikon_d810", "sony_imx135"}
+_INTEL_TAU_SUBSETS = {"field", "field3cam", "lab_printouts", "lab_realscene"}
+_INTEL_TAU = ("INTEL-TAU (Laakom, Raitoharju, Nikkanen, Iosifidis and Gabbouj)", "CC BY-SA 4.0")
+
+
+def train_network(
+    recipe: Recipe,
+    training: Scenes,
+    validation: Scenes,
+    folder: Path,
+    held_out: Scenes | None = None,
+    bfloat16: bool = False,
+) -> dict[str, float]:
+    """Write `folder/network.keras`, named after the folder. Returns mean errors in degrees, by set and camera."""
+    measured = {"validation": validation} | ({} if held_out is None else {"held out": held_out})
+    for scenes in measured.values():
+        check_no_leak(training, scenes)
+    if held_out is not None:
+        check_no_leak(validation, held_out)
+    recipe = replace(recipe, space=_space_for(recipe, [training, *measured.values()]))
+    method = method_for(recipe.architecture)
+    working = {name: method.prepare_validation(recipe, _working(recipe, scenes)) for name, scenes in measured.items()}
+
+    run = train(recipe, _working(recipe, training), {"validation": working["validation"]}, folder, bfloat16)
+    network = run.network("validation")
+    method.calibrate(network, working["validation"])
+    record = ModelRecord(folder.resolve().name, recipe.space, *_provenance(recipe, training))
+    save_network(network, record, folder / NETWORK_FILE)
+
+    means = {}
+    for name, scenes in working.items():
+        errors, cameras = scene_errors_deg(network, scenes), scenes.scenes.cameras
+        means[name] = float(errors.mean())
+        if len(each := np.unique(cameras)) > 1:
+            means |= {f"{name}, {camera}": float(errors[cameras == camera].mean()) for camera in each}
+    return means
+
+
+def _space_for(recipe: Recipe, parts: list[Scenes]) -> str:
+    """The recipe's colour space if the data can be taken there; else the data's own."""
+    if len({scenes.finished for scenes in parts}) > 1:
+        raise CCError("Training and validation scenes must be all linear or all finished photographs.")
+    if parts[0].finished:
+        return "srgb"
+    if recipe.space == "srgb" and recipe.architecture != "chromanet":
+        raise CCError(f"Only chromanet renders raw scenes to photographs. Received: {recipe.architecture}.")
+    cameras = {name: camera for scenes in parts for name, camera in scene_cameras(scenes).items()}
+    unknown = [name for name, camera in cameras.items() if camera is None]
+    if recipe.space == "native" or not unknown:
+        return recipe.space
+    if len(cameras) == 1 and recipe.space != "srgb":
+        return "native"
+    raise CCError(
+        f"Each camera needs a profile, to bring its images into one colour space. Received: none for {unknown}. "
+        "Name profiles in the camera column or with --camera, or take the images as they are with --set space=native."
+    )
+
+
+def _working(recipe: Recipe, scenes: Scenes) -> WorkingScenes:
+    if recipe.space == "native" or scenes.finished:
+        return WorkingScenes(scenes, {})
+    cameras = scene_cameras(scenes).items()
+    return WorkingScenes(scenes, {name: camera.camera_to_reference for name, camera in cameras if camera})
+
+
+def _provenance(recipe: Recipe, scenes: Scenes) -> tuple[str, str]:
+    """The training data and the licence that the weights take from it."""
+    is_intel_tau = set(scenes.cameras) <= _INTEL_TAU_CAMERAS and set(scenes.subsets) <= _INTEL_TAU_SUBSETS
+    data, licence = _INTEL_TAU if is_intel_tau else (f"{len(scenes)} images of the user's own", "not stated")
+    if recipe.start_from is None or (start := load_network(recipe.start_from)[1]).training_data == data:
+        return data, licence
+    return f"{start.training_data}, then {data}", licence if is_intel_tau else start.licence
