@@ -43,9 +43,9 @@ def is_noise(frame: Frame, samples: Samples) -> bool:
     """Whether a frame with a stated black level stays at that level and shows no picture."""
     if frame.black_level is None or frame.encoding == "srgb":
         return False
-    signal = max(float(plane.mean()) for plane in samples.rgb)
+    signal = float(samples.rgb.sum(axis=(1, 2)).max()) / samples.peak.size
     span = frame.span or 0.0
-    if signal > max(0.02 * span, 0.25 * frame.site_blacks.max(), -samples.rgb.min() / 4):
+    if signal > max(0.02 * span, 0.25 * frame.highest_black, -samples.rgb.min() / 4):
         return False
     # Diagonal neighbours, since row and column noise are no picture either.
     values = samples.rgb / samples.peak.max()

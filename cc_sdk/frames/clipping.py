@@ -28,6 +28,8 @@ def clip_level(frame: Frame, samples: Samples) -> float | None:
     if frame.encoding == "srgb" or too_coarse or top <= LOWEST_CLIP * (span or 0):
         return span
 
+    if span is not None and np.count_nonzero(samples.peak >= span) > _OUTLIER_SHARE * samples.peak.size:
+        return span
     # The second try looks past hot pixels.
     rank = int(samples.peak.size * (1 - _OUTLIER_SHARE))
     for level in (top, float(np.partition(samples.peak, rank, axis=None)[rank])):
@@ -42,7 +44,7 @@ def clip_level_of_small_highlights(frame: Frame, samples: Samples) -> float | No
     step = frame.pixels.size // _SCANNED_VALUES | 1
     row_peaks = np.fmax.reduce(frame.pixels[::step], axis=tuple(range(1, frame.pixels.ndim)))
     row = int(np.nan_to_num(row_peaks, posinf=0).argmax())
-    peak = float(row_peaks[row]) - frame.site_blacks.max()
+    peak = float(row_peaks[row]) - frame.highest_black
     if not 1.01 * samples.peak.max() < peak < (frame.span or np.inf):
         return frame.span
     column = int(np.argwhere(frame.pixels[row * step] == row_peaks[row])[0, 0])
@@ -74,14 +76,14 @@ def _plateau(frame: Frame, samples: Samples, level: float) -> float | None:
 def _is_full_scale(frame: Frame, level: float) -> bool:
     if frame.span is not None:
         return level >= 0.92 * frame.span
-    stored = level + frame.site_blacks.max()
+    stored = level + frame.highest_black
     full_scale = 1.0 if frame.pixels.dtype.kind == "f" else 2 ** np.ceil(np.log2(stored + 1)) - 1
     return bool(0.998 * full_scale <= stored <= full_scale)
 
 
 def _refuse_values_far_above_white(frame: Frame, samples: Samples, span: float) -> None:
     if np.mean(samples.peak > _FAR_ABOVE_WHITE * span) > _OUTLIER_SHARE:
-        largest = samples.peak.max() + frame.site_blacks.max()
+        largest = samples.peak.max() + frame.highest_black
         shifted = " A Pi 5 shifts samples to the top of 16 bits: state levels on that scale (--bits 16)."
         raise CCError(
             f"Pixels cannot be several times above the white level. Received: white_level={frame.white_level:g} and "

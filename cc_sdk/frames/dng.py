@@ -59,12 +59,10 @@ def _layout(page: Any) -> DngLayout:
         cfa = (
             _numbers(page, "CFAPattern", []).astype(int).reshape(_numbers(page, "CFARepeatPatternDim", []).astype(int))
         )
-        if set(cfa.flat) != {0, 1, 2}:
-            raise CCError(f"Only red, green and blue filters are supported. Received: CFAPattern={cfa.tolist()}.")
         # Each position of the pattern gets the mean of the black levels that fall on it.
         common = np.lcm(repeat, cfa.shape)
         tiled = np.tile(black[..., 0], common // repeat)
-        black = tiled.reshape(-1, len(cfa), common[1] // cfa.shape[1], cfa.shape[1]).mean(axis=(0, 2))
+        black = tiled.reshape(np.column_stack([common // cfa.shape, cfa.shape]).ravel()).mean(axis=(0, 2))
     else:
         black = black.mean(axis=(0, 1))[:3]
     float_white = _numbers(page, "WhiteLevel", [1])[0] if page.sampleformat == 3 else None

@@ -1,6 +1,7 @@
 """Pixels together with what is known about their meaning."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -38,6 +39,10 @@ class Frame:
     def __post_init__(self) -> None:
         if not isinstance(self.pixels, PackedMosaic):
             self._set("pixels", _numeric_array(self.pixels))
+        if self.cfa is not None:
+            self._set("cfa", _checked_cfa(self.cfa))
+        if self.camera is not None:
+            self._set("camera", Camera.load(self.camera))
         self._check_shape()
         self._set("channel_order", _choice("channel_order", self.channel_order, ("rgb", "bgr")))
         if self.encoding is not None:
@@ -107,10 +112,15 @@ class Frame:
             return np.full(len(colors), self.black_level or 0.0)
         return self.black_level[colors] if self.black_level.size == 3 else self.black_level
 
+    @cached_property
+    def highest_black(self) -> float:
+        """The largest of `site_blacks`."""
+        return self.black_level if isinstance(self.black_level, float) else float(self.site_blacks.max())
+
     @property
     def span(self) -> float | None:
         """White minus the largest black level, as DNG scales it; None if no white is stated."""
-        return None if self.white_level is None else self.white_level - float(self.site_blacks.max())
+        return None if self.white_level is None else self.white_level - self.highest_black
 
     @property
     def dtype_white(self) -> float:
@@ -139,13 +149,13 @@ class Frame:
 
     def _check_levels(self) -> None:
         if self.black_level is not None:
-            black = _levels("black_level", self.black_level, (1, 3) if self.cfa is None else (1, 3, self.cfa.size))
-            self._set("black_level", float(black[0]) if black.min() == black.max() else black)
+            black = _levels("black_level", self.black_level, {1, 3} if self.cfa is None else {1, 3, self.cfa.size})
+            self._set("black_level", black[0] if min(black) == max(black) else np.array(black))
         if self.white_level is None:
             return
-        white = float(_levels("white_level", self.white_level, (1, 3, 4)).min())
+        white = min(_levels("white_level", self.white_level, {1, 3, 4}))
         self._set("white_level", white)
-        if white <= np.max(0 if self.black_level is None else self.black_level):
+        if white <= (0 if self.black_level is None else self.highest_black):
             raise CCError(
                 f"White must be above black. Received: white_level={white:g}, black_level={self.black_level}."
             )
@@ -168,6 +178,13 @@ def bayer_cfa(pattern: str) -> np.ndarray:
     return np.array(["RGB".index(color) for color in name]).reshape(2, 2)
 
 
+def _checked_cfa(cfa: Any) -> np.ndarray:
+    colors = np.asarray(cfa)
+    if colors.ndim != 2 or set(colors.ravel().tolist()) != {0, 1, 2}:
+        raise CCError(f"Only patterns of red (0), green (1) and blue (2) filters are supported. Received: cfa={cfa!r}.")
+    return colors.astype(int)
+
+
 def _numeric_array(pixels: Any) -> np.ndarray:
     try:
         array = np.asarray(pixels)
@@ -184,12 +201,12 @@ def _choice(name: str, value: Any, choices: tuple[str, ...]) -> str:
     return str(value).lower()
 
 
-def _levels(name: str, value: Any, counts: tuple[int, ...]) -> np.ndarray:
+def _levels(name: str, value: Any, counts: set[int]) -> list[float]:
     try:
-        levels = np.array(value, dtype=np.float64).ravel()
+        levels = np.asarray(value, dtype=np.float64).ravel().tolist()
     except (TypeError, ValueError):
-        levels = np.empty(0)
-    if levels.size not in counts or not 0 <= levels.min() <= levels.max() < np.inf:
-        allowed = " or ".join(map(str, counts))
+        levels = []
+    if len(levels) not in counts or not all(0 <= level < np.inf for level in levels):
+        allowed = " or ".join(map(str, sorted(counts)))
         raise CCError(f"{name} takes {allowed} finite numbers, none below zero. Received: {name}={value!r}.")
     return levels

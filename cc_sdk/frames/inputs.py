@@ -42,7 +42,7 @@ def as_frame(
         frame = replace(img, **stated) if stated else img
 
     if frame.encoding is None:
-        is_raw = has_camera or frame.camera is not None or frame.cfa is not None or np.any(frame.black_level)
+        is_raw = has_camera or frame.camera is not None or frame.cfa is not None or frame.highest_black > 0
         usual = "srgb" if frame.pixels.dtype == np.uint8 and not is_raw else "linear"
         frame = replace(frame, encoding=default_encoding if default_encoding and frame.cfa is None else usual)
     if frame.encoding == "srgb":

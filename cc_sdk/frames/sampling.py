@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from cc_sdk.errors import CCError
 from cc_sdk.frames.frame import Frame
 
-SAMPLES_PER_AXIS = 192
+SAMPLES_PER_AXIS = 144
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +35,8 @@ def sample_frame(frame: Frame, mask: ArrayLike | None = None, per_axis: int = SA
     else:
         for site, place in zip(sites, places, strict=True):
             site[:] = frame.pixels[place]
-    if (blacks := frame.site_blacks).any():
-        sites -= blacks.astype(sites.dtype)[:, None, None]
+    if frame.highest_black:
+        sites -= frame.site_blacks.astype(sites.dtype)[:, None, None]
 
     peak = sites.max(axis=0)
     usable = peak > 0

@@ -9,13 +9,12 @@ from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike
 from cc_sdk.frames import Frame, ImageLike, as_frame, make_thumbnail
 from cc_sdk.modelfile import LoadedModel
+from cc_sdk.modelfile.contract import NO_SIGNAL_ERROR_DEG
 from cc_sdk.modelfile.zoo import default_model
 from cc_sdk.runtime import classical
 from cc_sdk.runtime.estimate import Estimate, Reading
 from cc_sdk.runtime.loading import cached_camera, cached_model, cached_zoo_names
 
-FALLBACK_ERROR_DEG = 20.0
-"""The expected error of a fallback: about the angle between daylight and tungsten."""
 # Profiles of one sensor, made by different routes, put daylight closer together than this.
 _SAME_SENSOR_DEG = 3.0
 _CHANNEL_FLOOR = 0.01
@@ -69,7 +68,7 @@ class Estimator:
                 fallback = "the model gave no colour for this frame"
         if fallback is not None:
             rgb = _daylight(frame, camera, network)
-            expected_error = FALLBACK_ERROR_DEG if network and network.predicts_error else None
+            expected_error = NO_SIGNAL_ERROR_DEG if network and network.predicts_error else None
         return Estimate(
             rgb=np.maximum(rgb, _CHANNEL_FLOOR * rgb.max()),
             model=network.record.model if network else str(self.model),

@@ -14,14 +14,14 @@ cached_zoo_names = cache(zoo_names)
 
 def cached_camera(source: CameraLike) -> Camera:
     """`Camera.load`, remembered."""
-    return _camera(source, _stamp(source)) if isinstance(source, str | os.PathLike) else Camera.load(source)
+    return _camera(os.fspath(source), _stamp(source)) if isinstance(source, str | os.PathLike) else Camera.load(source)
 
 
 def cached_model(model: PathLike, camera: Camera | None) -> LoadedModel:
     """`load_model`, remembered."""
     if not isinstance(model, str | os.PathLike):
         raise CCError(f"A model is a name or the path of an exported file. Received: model={model!r}.")
-    return _model(model, camera, _stamp(model))
+    return _model(os.fspath(model), camera, _stamp(model))
 
 
 def _stamp(source: PathLike) -> tuple[int, ...] | None:
@@ -33,10 +33,10 @@ def _stamp(source: PathLike) -> tuple[int, ...] | None:
 
 
 @lru_cache(maxsize=32)
-def _camera(source: PathLike, _stamp: object) -> Camera:
+def _camera(source: str, _stamp: object) -> Camera:
     return Camera.load(source)
 
 
 @lru_cache(maxsize=16)
-def _model(model: PathLike, camera: Camera | None, _stamp: object) -> LoadedModel:
+def _model(model: str, camera: Camera | None, _stamp: object) -> LoadedModel:
     return load_model(model, camera)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_STRIP_VALUES = 2**17
+_STRIP_VALUES = 2**18
 
 
 def strips(image: np.ndarray, row_multiple: int = 1) -> list[slice]:

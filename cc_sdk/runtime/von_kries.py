@@ -61,7 +61,7 @@ def apply_von_kries(
         level = clip_level_of_small_highlights(frame, samples)
     scale = frame.dtype_white / frame.span if frame.span else 1.0
     if level is None:
-        level = np.inf if out.dtype.kind == "f" else frame.dtype_white - frame.site_blacks.max()
+        level = float(np.finfo(out.dtype).max) if out.dtype.kind == "f" else frame.dtype_white - frame.highest_black
     gains = (scale * illuminant.max() / illuminant)[frame.site_colors]
 
     if frame.cfa is not None:
@@ -108,12 +108,10 @@ def _scale_with_opencv(frame: Frame, gains: np.ndarray, ceiling: float, out: np.
     if round(ceiling) >= frame.dtype_white:
         cv2.transform(frame.pixels, matrix, out)
         return
-    parts = strips(out)
-    limit = np.full_like(out[parts[0]], round(ceiling))
-    for rows in parts:
+    for rows in strips(out):
         strip = out[rows]
         cv2.transform(frame.pixels[rows], matrix, strip)
-        cv2.min(strip, limit[: len(strip)], strip)
+        cv2.threshold(strip, round(ceiling), 0, cv2.THRESH_TRUNC, strip)
 
 
 def _scale_with_numpy(frame: Frame, gains: np.ndarray, ceiling: float, out: np.ndarray) -> None:

@@ -26,6 +26,7 @@ RGB, MOSAIC = np.ones((4, 4, 3)), np.ones((4, 4))
         (lambda: Frame(RGB, black_level=64, white_level=64), "above black"),
         (lambda: Frame(RGB, encoding="log"), "encoding"),
         (lambda: Frame(RGB, channel_order="gbr"), "channel_order"),
+        (lambda: Frame(MOSAIC, [[0, 1], [3, 2]]), "Only patterns"),
         (lambda: Frame.from_bayer(RGB, "RGGB"), "mosaic is an"),
         (lambda: Frame.from_bayer(MOSAIC, "RGBG"), "one of RGGB"),
         (lambda: Frame.from_bayer(MOSAIC, "mono"), "monochrome"),

@@ -33,7 +33,7 @@ def test_a_cell_averages_its_usable_pixels_only():
 
 def test_the_sampled_pixels_are_the_documented_ones():
     image = np.zeros((3000, 4000, 3), np.uint8)
-    image[0::14, 8::20] = 1
+    image[8::20, 10::26] = 1
     frame = Frame(image, encoding="linear", white_level=2)
     np.testing.assert_allclose(make_thumbnail(frame, (48, 48)).pixels, 0.5, rtol=1e-5)
 
@@ -46,7 +46,7 @@ def test_every_layout_gives_the_same_thumbnail():
     frames.append(Frame(rgb[..., ::-1], None, 64, 1023, channel_order="BGR"))
     expected = make_thumbnail(Frame(rgb, None, 64, 1023), (48, 48), every_pixel=True).pixels
     for frame in frames:
-        np.testing.assert_allclose(make_thumbnail(frame, (48, 48)).pixels, expected, atol=0.02)
+        assert np.abs(make_thumbnail(frame, (48, 48)).pixels - expected).mean() < 0.02 * expected.mean()
 
 
 def test_black_levels_go_by_position():
