@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 
@@ -24,6 +23,9 @@ _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
+
+_UNIT = re.compile(r"\(.*\)|\[.*\]|[-%]?|units?|nm|k|dn|counts?|a\.u\.", re.IGNORECASE)
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 
 _Row = tuple[int, list[str]]
 
@@ -91,7 +93,7 @@ class Table:
 
 
 def read_text(path: PathLike, max_bytes: int = MAX_TABLE_BYTES) -> str:
-    """A user's UTF-8 text file."""
+    """A user's UTF-8 text file, without the Markdown fence that it may have been pasted with."""
     try:
         if (size := Path(path).stat().st_size) > max_bytes:
             raise CCError(
@@ -102,13 +104,13 @@ def read_text(path: PathLike, max_bytes: int = MAX_TABLE_BYTES) -> str:
         raise CCError(f"Cannot read {path}: {error.strerror}.") from error
     if "\0" in text:
         raise CCError(f"The file must be UTF-8 text. Received: {path}, which is binary or UTF-16. Save it as UTF-8.")
-    return text
+    return _FENCE.sub("", text)
 
 
 def read_table(path: PathLike) -> Table:
     """Read a table with numbers in it, whatever its separator and decimal mark.
 
-    Empty rows and columns, rows that start with # and title rows above the header are left out.
+    Empty rows and columns, rows that start with #, a row of units and title rows above the header are left out.
     """
     text = read_text(path)
     try:
@@ -139,28 +141,30 @@ def _count_numbers(row: list[str]) -> int:
 
 
 def _split(text: str, separator: str) -> list[_Row]:
-    """The rows that are not empty, with their line numbers and without empty cells at the end."""
+    """The rows that hold more than units, with their line numbers and without empty cells at the end."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     rows = []
     for raw in reader:
         cells = [cell.strip() for cell in raw]
         while cells and not cells[-1]:
             cells.pop()
-        if cells:
+        if not all(map(_UNIT.fullmatch, cells)):
             rows.append((reader.line_num, cells))
     return rows
 
 
 def _find_header(rows: list[_Row]) -> tuple[list[str], list[_Row]]:
-    """The header is the widest row above the numbers, if it spans them."""
+    """The header is the row above the numbers with the most different cells; of equals, the lowest."""
     counts = [0 if row[0].startswith("#") else _count_numbers(row) for _, row in rows]
     if not any(counts):
         return [], []
-    usual = median(count for count in counts if count)
+    usual = np.median([count for count in counts if count])
     first = next(i for i, count in enumerate(counts) if count > usual / 2)
-    filled = [sum(map(bool, row)) for _, row in rows[: first + 1]]
+    filled = [len({*row} - {""}) for _, row in rows[:first]]
     # A comment is the header only right above the numbers, where numpy.savetxt puts it.
-    above = [i for i in range(first) if filled[i] >= usual and (i == first - 1 or not rows[i][1][0].startswith("#"))]
-    top = max(above, key=lambda i: (min(filled[i], filled[first]), i), default=None)
+    above = [
+        i for i in range(first) if filled[i] >= min(usual, 2) and (i == first - 1 or not rows[i][1][0].startswith("#"))
+    ]
+    top = max(above, key=lambda i: (min(filled[i], len(rows[first][1])), i), default=None)
     body = rows[first if top is None else top + 1 :]
     return [] if top is None else rows[top][1], [(line, row) for line, row in body if not row[0].startswith("#")]

@@ -49,12 +49,9 @@ class ColorMatrices:
         return self.at(1e6 / mired)
 
     def camera_to_srgb(self, illuminant: np.ndarray) -> np.ndarray:
-        xyz_to_camera = self.for_light(illuminant)
-        light_xyz = np.linalg.solve(xyz_to_camera, illuminant)
-        # Adapting to a strongly coloured "light" would wreck the matrix, so those adapt to the nearest real one.
-        kelvin, duv = nearest_on_locus(light_xyz)
-        if abs(duv) > 0.02 or kelvin < 2000:
-            light_xyz = white_xyz(max(kelvin, 2000))
-        srgb_to_camera = xyz_to_camera @ adaptation(D65_XYZ, light_xyz) @ SRGB_TO_XYZ
+        kelvin = nearest_on_locus(np.linalg.solve(self.for_light(illuminant), illuminant))[0]
+        # Adapting to a strongly coloured light would wreck the matrix, so it adapts to the nearest ordinary one.
+        light_xyz = white_xyz(min(max(kelvin, 2300), 25000))
+        srgb_to_camera = self.at(kelvin) @ adaptation(D65_XYZ, light_xyz) @ SRGB_TO_XYZ
         # Rows are normalised before inverting. The other order keeps greys right and gets every colour wrong.
         return np.linalg.inv(srgb_to_camera / srgb_to_camera.sum(axis=1, keepdims=True))

@@ -12,8 +12,8 @@ from cc_sdk.cameras.values import positive_colors
 from cc_sdk.errors import CCError
 
 # All spreads are standard deviations of log(R/G) and log(B/G).
-_READING_SPREAD, _GAIN_SPREAD, _SLOPE_SPREAD = 0.015, 0.3, 0.04
-_MAX_DISAGREEMENT = 0.15
+_READING_SPREAD, _LAMP_SPREAD, _SLOPE_SPREAD = 0.015, 0.045, 0.03
+_MAX_DISAGREEMENT = 0.2
 # How far real lights lie on the magenta side of the locus, as (share, mean, spread), after INTEL-TAU's labels.
 # Daylight keeps close to it; warm light is as often a greenish fluorescent lamp or LED as a black body.
 _COOL_TINTS = ((0.8, 0.0, 0.01), (0.2, -0.01, 0.04))
@@ -55,18 +55,22 @@ def _expected_white(observations: Observations, light: Light) -> np.ndarray:
 
 
 def _gains_from_known(observations: Observations, greys: np.ndarray, lights: list[Light]) -> Gains:
-    """A ridge regression of log gains on warmth."""
+    """A weighted regression of log gains on warmth, with a prior on the slope."""
     offsets = greys - _log_chroma(np.array([_expected_white(observations, light) for light in lights]))
     warmth = _warmth(np.array([light.kelvin for light in lights]))
-    design = np.stack([np.ones(len(lights)), warmth - warmth.mean()], axis=1)
-    ridge = np.diag([_READING_SPREAD / _GAIN_SPREAD, _READING_SPREAD / _SLOPE_SPREAD]) ** 2
-    level, slope = solution = np.linalg.solve(design.T @ design + ridge, design.T @ offsets)
-    if (misses := np.abs(offsets - design @ solution).max(axis=1)).max() > _MAX_DISAGREEMENT:
+    is_lamp = np.array([light.lamp is not None for light in lights])
+    weights = np.where(is_lamp, _LAMP_SPREAD, _READING_SPREAD) ** -2
+    level, centre = np.average(offsets, axis=0, weights=weights), np.average(warmth, weights=weights)
+    slope = (weights * (warmth - centre)) @ offsets / (weights @ (warmth - centre) ** 2 + _SLOPE_SPREAD**-2)
+    if (misses := np.abs(offsets - level).max(axis=1)).max() > _MAX_DISAGREEMENT:
         raise CCError(
             f"Grey readings must agree with their lights. Received: R/G, B/G={np.exp(greys[misses.argmax()]).round(3)} "
             f"at {lights[misses.argmax()].kelvin:.0f} K, which is {misses.max():.0%} off. Check its light."
         )
-    return lambda kelvin: np.exp(np.insert(level + slope * (_warmth(np.array(kelvin)) - warmth.mean()), 1, 0))
+    if is_lamp.all():
+        # Keep only what the lamps' own quirks cannot explain.
+        level *= 1 - _LAMP_SPREAD**2 / np.maximum(level**2, _LAMP_SPREAD**2)
+    return lambda kelvin: np.exp(np.insert(level + slope * (_warmth(np.array(kelvin)) - centre), 1, 0))
 
 
 def _tint_from_unknown(observations: Observations, greys: np.ndarray, expected_spread: float) -> float:

@@ -36,9 +36,11 @@ def plot_locus(camera: Camera, path: PathLike, whites: np.ndarray) -> None:
         _draw_locus(axes, camera.white_at, matrix, color="#1f6fb4", label="this camera")
         for kelvin in _MARKED_KELVIN:
             at = _chroma(matrix @ camera.white_at(kelvin))
-            axes.annotate(f"{kelvin} K", at, (6, 5), textcoords="offset points", fontsize=8, color="#1f6fb4")
+            axes.annotate(
+                f"{kelvin} K", at, (-6, -10), textcoords="offset points", ha="right", fontsize=8, color="#1f6fb4"
+            )
         axes.set(title=title, xlabel="R / G")
-        axes.margins(0.1)
+        axes.margins(0.13)
         axes.grid(alpha=0.25)
     before.set_ylabel("B / G")
     after.legend()

@@ -26,6 +26,7 @@ def well_formed(what: str) -> Iterator[None]:
 def finite_array(value: object, name: str, shape: tuple[int | None, ...]) -> np.ndarray:
     """A float64 copy of `value`. A None in `shape` stands for any length above zero."""
     wanted = " x ".join("N" if size is None else str(size) for size in shape)
+    wanted = "a list of" if shape == (None,) else wanted
     rule = f"{name} must be {wanted} finite numbers." if shape else f"{name} must be a finite number."
     try:
         array = np.array(value, dtype=np.float64)
