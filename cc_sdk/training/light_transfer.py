@@ -6,6 +6,6 @@ import numpy as np
 def draw_lights(
     rng: np.random.Generator, lights: np.ndarray, indices: np.ndarray, share: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Labels for the scenes at `indices`, `share` of them redrawn from `lights`, and the (B, 1, 1, 3) gains to match."""
+    """Labels for the scenes at `indices`, `share` of them redrawn from `lights`, and their (B, 1, 1, 3) gains."""
     donors = np.where(rng.random(len(indices)) < share, rng.integers(len(lights), size=len(indices)), indices)
     return lights[donors], (lights[donors] / lights[indices])[:, None, None]
