@@ -33,9 +33,9 @@ def command(camera: str | None, model: str | None, precision: str, output: Path)
 def _export(model: str | None, output: Path, camera: str | None, precision: str) -> LoadedModel:
     if model is None or Path(model).suffix.lower() != ".keras":
         return export_model(model, output, camera, precision)
+    # The converters are TensorFlow's, whichever back end trained the network. oneDNN would only add a banner.
+    os.environ.update(KERAS_BACKEND="tensorflow", TF_ENABLE_ONEDNN_OPTS="0")
     require_train_extra("Exporting a .keras file")
-    # The converters are TensorFlow's, whichever back end trained the network.
-    os.environ["KERAS_BACKEND"] = "tensorflow"
     from cc_sdk.networks.conversion import export_network
 
     return export_network(model, output, camera, precision)

@@ -60,5 +60,8 @@ class LoadedModel:
         """The unit-length illuminant and any expected error in degrees, for an (H, W, 3) linear thumbnail."""
         if thumbnail.shape != (*self.input_size, 3):
             raise CCError(f"This model takes {(*self.input_size, 3)}. Received: shape={thumbnail.shape}.")
-        illuminant, *expected_error = self._session.run(np.ascontiguousarray(thumbnail[None], np.float32))
+        try:
+            illuminant, *expected_error = self._session.run(np.ascontiguousarray(thumbnail[None], np.float32))
+        except Exception as error:
+            raise CCError(f"The .{self.file_format} runtime cannot run the model: {error}") from error
         return illuminant[0].astype(np.float64), expected_error[0].item() if expected_error else None

@@ -20,7 +20,7 @@ class Session:
         options.log_severity_level = _LOG_FATAL_ONLY
         # Without this, int8 sums saturate on x86 processors that lack VNNI.
         options.add_session_config_entry("session.x64quantprecision", "1")
-        self._session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"], enable_fallback=0)
         (image,) = self._session.get_inputs()
         self.input_shape = tuple(image.shape)
         self.names = [tensor.name for tensor in (image, *self._session.get_outputs())]

@@ -7,7 +7,6 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-import keras
 import numpy as np
 import onnx
 from onnxruntime import quantization as onnx_quantization
@@ -26,10 +25,6 @@ MAX_MEAN_DRIFT_DEG = 0.2
 _SAMPLE_SIZE = 800
 # The spread of log gains that stands in for other sensors, and for the casts of finished photographs.
 _GAIN_SPREAD = {"reference": 0.03, "native": 0.03, "any": 0.12, "srgb": 0.2}
-
-
-def has_trunk(network: keras.Model) -> bool:
-    return any(TRUNK_PREFIX in weight.path for weight in network.weights)
 
 
 def sample_images(scenes: Scenes, space: str) -> np.ndarray:

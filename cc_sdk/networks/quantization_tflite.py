@@ -11,7 +11,6 @@ from cc_sdk.modelfile import tflite_graph
 
 # The operators' first int8 versions, which tflite-runtime 2.14 has.
 _INT8_VERSIONS = {"CONV_2D": 3, "FULLY_CONNECTED": 4}
-_RANGE_PERCENTILE = 99
 
 
 def quantize_tflite(content: bytes, name_part: str, images: np.ndarray) -> bytes:
@@ -52,16 +51,15 @@ def _observe(content: bytes, tensors: set[int], images: np.ndarray) -> tuple[dic
         experimental_op_resolver_type=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
     )
     interpreter.allocate_tensors()
-    extremes: dict[int, list] = {index: [] for index in sorted(tensors)}
-    means = dict.fromkeys(extremes, 0.0)
+    ranges, means = dict.fromkeys(sorted(tensors), (0.0, 0.0)), dict.fromkeys(tensors, 0.0)
     for image in images:
         interpreter.set_tensor(interpreter.get_input_details()[0]["index"], image[None])
         interpreter.invoke()
-        for index in extremes:
+        for index, (low, high) in ranges.items():
             values = interpreter.get_tensor(index)
-            extremes[index].append((-min(values.min(), 0), max(values.max(), 0)))
+            ranges[index] = min(low, values.min()), max(high, values.max())
             means[index] += values.reshape(-1, values.shape[-1]).mean(axis=0) / len(images)
-    return {index: np.percentile(seen, _RANGE_PERCENTILE, axis=0) * (-1, 1) for index, seen in extremes.items()}, means
+    return ranges, means
 
 
 def _add_int8_twin(graph: schema.SubGraphT, index: int, low: float, high: float) -> int:
