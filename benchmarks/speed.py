@@ -20,7 +20,7 @@ import numpy as np
 
 from cc_sdk.cli.benchmark import CAMERA, COPY, LEVELS, best_times_ms, frame_work, simulated_scene
 
-REPEATS = 25
+REPEATS = 10
 ESTIMATES = ("estimate from RGB", "estimate from Bayer", "estimate from RAW10")
 READY_COPY = "copy into a ready array"
 LIBRARIES = "import numpy, cv2, ai_edge_litert.interpreter"
@@ -61,6 +61,9 @@ def measure(peer_python):
     scene = simulated_scene(4000, 3000)
     work, ready = frame_work(scene), scene.copy()
     ms = best_times_ms(work | {READY_COPY: lambda: np.copyto(ready, scene)}, REPEATS)
+    for name in ESTIMATES:
+        after_copy = best_times_ms({COPY: work[COPY], name: work[name]}, REPEATS, calls=1)
+        ms[f"{name}, caches flushed by a copy"] = after_copy[name]
     peers = peer_times_ms(peer_python, scene) if peer_python else {}
     for name, value in (ms | peers).items():
         print(f"{name:<48}{value:8.2f} ms")

@@ -3,6 +3,7 @@
 import json
 import math
 import time
+import timeit
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -28,7 +29,7 @@ Work = dict[str, Callable[[], object]]
 
 @click.command()
 @click.option("--size", callback=parse_size, default="4000x3000", show_default=True, metavar="WxH", help="Frame size.")
-@click.option("--repeats", type=click.IntRange(1), default=15, show_default=True, help="The fastest run counts.")
+@click.option("--repeats", type=click.IntRange(1), default=5, show_default=True, help="The fastest run counts.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def command(size: tuple[int, int], repeats: int, as_json: bool) -> None:
     """Time the zoo's models and the work on a frame, on one thread of this machine."""
@@ -46,8 +47,8 @@ def command(size: tuple[int, int], repeats: int, as_json: bool) -> None:
         click.echo(f"{name:<38}{ms:>8.2f}{ms / frame_ms[COPY]:>8.2f}")
 
 
-def best_times_ms(work: Work, repeats: int) -> dict[str, float]:
-    """The least CPU time of each job. The jobs take turns, so that they all meet the same load and cache state."""
+def best_times_ms(work: Work, repeats: int, calls: int = 3) -> dict[str, float]:
+    """The least CPU time of each job. The jobs take turns, of several calls each, so that all meet the same load."""
     best = dict.fromkeys(work, math.inf)
     # Windows counts CPU time in steps of 16 ms.
     clock = (
@@ -55,9 +56,7 @@ def best_times_ms(work: Work, repeats: int) -> dict[str, float]:
     )
     for _ in range(repeats):
         for name, job in work.items():
-            start = clock()
-            job()
-            best[name] = min(best[name], 1000 * (clock() - start))
+            best[name] = min(best[name], 1000 * min(timeit.Timer(job, timer=clock).repeat(calls, number=1)))
     return best
 
 
@@ -77,8 +76,8 @@ def frame_work(rgb: np.ndarray) -> Work:
     height, width = rgb.shape[:2]
     mosaic = rgb[..., 1].copy()
     mosaic[::2, ::2], mosaic[1::2, 1::2] = rgb[::2, ::2, 0], rgb[1::2, 1::2, 2]
-    packed = np.zeros((height, width // 4, 5), np.uint8)
-    packed[..., :4] = mosaic.reshape(height, -1, 4) >> 2
+    groups, packed = mosaic.reshape(height, -1, 4), np.empty((height, width // 4, 5), np.uint8)
+    packed[..., :4], packed[..., 4] = groups >> 2, sum((groups[..., place] & 3) << 2 * place for place in range(4))
     estimator, out = Estimator(camera=CAMERA), rgb.copy()
     estimate = estimator(rgb, **LEVELS)
     return {
@@ -99,5 +98,5 @@ def _measure_model(name: str, repeats: int) -> dict[str, Any]:
         "input": "{1} x {0}".format(*model.input_size),
         "kilobytes": round(len(model.content) / 1000),
         "multiply_adds": count_multiply_adds(model.content),
-        "invoke_ms": best_times_ms({name: partial(model.run, thumbnail)}, repeats + 1)[name],
+        "invoke_ms": best_times_ms({name: partial(model.run, thumbnail)}, repeats)[name],
     }

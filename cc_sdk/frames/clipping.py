@@ -57,11 +57,11 @@ def _plateau(frame: Frame, samples: Samples, level: float) -> float | None:
     """The clip level, if samples pile up at `level` in a way that no flat surface explains."""
     bright = np.flatnonzero(samples.peak >= 0.95 * level)
     peak = samples.peak.ravel()[bright] / level
-    lowest = np.minimum.reduce([plane.ravel()[bright] for plane in samples.rgb]) / level
     on_plateau = np.abs(peak - 1) <= 0.01
     count = np.count_nonzero(on_plateau)
     if count < 10 * np.count_nonzero(peak > 1.01):
         return None
+    lowest = np.minimum.reduce([plane.ravel()[bright] for plane in samples.rgb]) / level
     is_plateau = count >= 4 and 2 * count > len(peak)
     equal = lowest[on_plateau].max()
     is_white_spot = 2 * np.count_nonzero(lowest[on_plateau] >= 0.99) > np.count_nonzero(lowest >= 0.95)

@@ -1,5 +1,6 @@
 """MIPI CSI-2 packed rows: Android's RAW10 and RAW12, V4L2's SRGGB10P and SRGGB12P."""
 
+import math
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -29,7 +30,7 @@ class PackedMosaic:
         columns = range(self.shape[1])[index[1]]
         per_group, low_bits = _PIXELS_PER_GROUP[self.bits], self.bits - 8
         # Every `cycle` columns the place within a group repeats, so plain slices reach all the bytes.
-        cycle = per_group // np.gcd(per_group, columns.step)
+        cycle = per_group // math.gcd(per_group, columns.step)
         pixels = np.empty((len(groups), len(columns)), np.uint16)
         for phase, column in enumerate(columns[:cycle]):
             target = pixels[:, phase::cycle]

@@ -27,7 +27,8 @@ def sample_frame(frame: Frame, mask: ArrayLike | None = None, per_axis: int = SA
     rows, columns = (_grid(length, size, per_axis) for length, size in zip(frame.shape, period, strict=True))
     places = [
         (slice(rows.start + y, rows.stop + y, rows.step), slice(columns.start + x, columns.stop + x, columns.step))
-        for y, x in np.ndindex(period)
+        for y in range(period[0])
+        for x in range(period[1])
     ]
     sites = np.empty((len(frame.site_colors), len(rows), len(columns)), working_dtype(frame))
     if frame.cfa is None:

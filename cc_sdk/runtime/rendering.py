@@ -41,7 +41,7 @@ def render(img: ImageLike, estimate: Estimate) -> np.ndarray:
     for rows in strips(picture):
         linear = cv2.transform((balanced[rows] / np.float32(white)).astype(np.float32), matrix * _TABLE_TOP)
         picture[rows] = table.take(np.rint(linear.clip(0, _TABLE_TOP)).astype(np.uint16))
-    return picture
+    return picture if frame.cfa is None else _without_color_fringes(picture)
 
 
 def render_unbalanced(img: ImageLike, estimate: Estimate) -> np.ndarray:
@@ -72,6 +72,12 @@ def _balanced(frame: Frame, estimate: Estimate) -> np.ndarray:
     if frame.channel_order == "bgr":
         balanced[..., :3] = balanced[..., 2::-1]
     return upright(balanced, frame.orientation)
+
+
+def _without_color_fringes(picture: np.ndarray) -> np.ndarray:
+    """A median of the chroma, which takes out the false colours that demosaicing leaves along edges."""
+    luma, *chroma = cv2.split(cv2.cvtColor(picture, cv2.COLOR_RGB2YCrCb))
+    return cv2.cvtColor(cv2.merge([luma, *(cv2.medianBlur(plane, 5) for plane in chroma)]), cv2.COLOR_YCrCb2RGB)
 
 
 def _exposure(linear_srgb: np.ndarray) -> float:

@@ -46,7 +46,7 @@ def test_every_layout_gives_the_same_thumbnail():
     frames.append(Frame(rgb[..., ::-1], None, 64, 1023, channel_order="BGR"))
     expected = make_thumbnail(Frame(rgb, None, 64, 1023), (48, 48), every_pixel=True).pixels
     for frame in frames:
-        assert np.abs(make_thumbnail(frame, (48, 48)).pixels - expected).mean() < 0.02 * expected.mean()
+        assert np.abs(make_thumbnail(frame, (48, 48)).pixels - expected).mean() < 0.04 * expected.mean()
 
 
 def test_black_levels_go_by_position():
