@@ -10,10 +10,11 @@ from pathlib import Path
 
 import numpy as np
 import tifffile
+from PIL import Image
 
-from cc_sdk import Camera
-from cc_sdk.cli.main import main
+from cc_sdk import Camera, estimate_illuminant, render
 from cc_sdk.color import srgb_to_linear
+from cc_sdk.runtime.rendering import render_unbalanced
 
 ROOT = Path(__file__).parents[1]
 KELVIN, BLACK, WHITE = 2856, 256, 4095
@@ -67,5 +68,7 @@ if __name__ == "__main__":
     sample = ROOT / "examples" / "sample.dng"
     matrices = camera.color_matrices.xyz_to_camera[[0, -1]]
     write_dng(sample, simulate_mosaic(skimage.data.astronaut()[:384], camera), [[0, 1], [1, 2]], BLACK, WHITE, matrices)
-    print(f"True illuminant: {camera.white_at(KELVIN).round(4)}")
-    main(["balance", str(sample), "--side-by-side", "-o", str(ROOT / "docs" / "images" / "before_after.jpg")])
+    estimate = estimate_illuminant(sample)
+    print(f"True illuminant {camera.white_at(KELVIN).round(4)}, estimated {estimate.rgb.round(4)}")
+    both = np.hstack([render_unbalanced(sample, estimate), render(sample, estimate)])
+    Image.fromarray(both).save(ROOT / "docs" / "images" / "before_after.jpg", quality=82)
