@@ -54,7 +54,11 @@ class Camera:
             raise CCError(f"A camera is a Camera, a built-in name or a path. Received: a {type(source).__name__}.")
         with _naming(source):
             found = read_source(os.fsdecode(source), camera_id, light)
-            return cls.from_dict(found) if "format_version" in found else cls.from_calibration(**found)
+            if "format_version" in found:
+                return cls.from_dict(found)
+            if light is not None and found["calibration"]["kind"] != "chart":
+                raise CCError(f"Only a table of chart patches takes a light. Received: light={light!r}.")
+            return cls.from_calibration(**found)
 
     @classmethod
     def from_color_matrices(cls, xyz_to_camera: Mapping[Any, ArrayLike], name: str = "custom") -> "Camera":

@@ -34,8 +34,8 @@ def check_stated_matrices(xyz_to_camera: np.ndarray) -> None:
         check_invertible(matrix, "xyz_to_camera")
         if np.allclose(matrix, matrix[1, 1] * np.eye(3), atol=0.01 * abs(matrix[1, 1])):
             raise _refusal("xyz_to_camera", "the identity, a placeholder", matrix)
-        if np.allclose(matrix.sum(axis=1), matrix[1].sum(), rtol=0.005):
-            raise _refusal("xyz_to_camera", "a matrix for white-balanced RGB, since its rows have one sum", matrix)
+        if np.allclose(matrix.sum(axis=1), matrix[1].sum(), rtol=0.005, atol=0):
+            raise _refusal("xyz_to_camera", "for white-balanced RGB, since its rows all have the same sum", matrix)
     slips = {
         "transposed: its rows must be the camera's R, G and B": lambda matrix: matrix.T,
         "inverted: it maps camera RGB to XYZ": np.linalg.inv,

@@ -40,7 +40,7 @@ def plot_locus(camera: Camera, path: PathLike, whites: np.ndarray) -> None:
                 f"{kelvin} K", at, (-6, -10), textcoords="offset points", ha="right", fontsize=8, color="#1f6fb4"
             )
         axes.set(title=title, xlabel="R / G")
-        axes.margins(0.13)
+        axes.margins(0.18, 0.08)
         axes.grid(alpha=0.25)
     before.set_ylabel("B / G")
     after.legend()

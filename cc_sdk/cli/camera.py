@@ -113,5 +113,9 @@ def _describe(camera: Camera) -> None:
         click.echo("".join(f"{value:z10.4f}" for value in row))
     click.echo(f"Daylight (D65): R/G {red / green:.3f}, B/G {blue / green:.3f}")
     click.echo(f"Residual of the fit: {whites_deg:.2f} degrees on whites, {surfaces_deg:.2f} on colours")
+    if len(camera.color_matrices.kelvin) == 1:
+        click.echo(
+            f"Calibrated at {camera.color_matrices.kelvin[0]:.0f} K alone, so other lights are not in the residual."
+        )
     for caveat in caveats:
         click.echo(f"Warning: {caveat.message}", err=True)

@@ -3,11 +3,21 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import rawpy
 
 from cc_sdk import Camera, CCError
 from cc_sdk.cameras import REFERENCE_DAYLIGHT, builtin_names, least_squares_conversion
 from cc_sdk.color import angle_deg
-from tests.cameras.sensors import EXAMPLES, NIKON_A, NIKON_D65, XYZ_A, XYZ_D65, sensitivities, whites_apart_deg
+from tests.cameras.sensors import (
+    EXAMPLES,
+    NIKON_A,
+    NIKON_D65,
+    XYZ_A,
+    XYZ_D65,
+    sensitivities,
+    whites_apart_deg,
+    write_dng,
+)
 
 NIKON = Camera.from_color_matrices({2856: NIKON_A, 6504: NIKON_D65})
 
@@ -109,10 +119,10 @@ def test_unknown_cameras_are_refused(source):
         Camera.load(source)
 
 
-def test_camera_to_srgb_in_daylight_is_dcraws_for_a_saturated_orange():
-    # dcraw's rgb_cam for the D810.
-    expected = np.array([[1.58, -0.39, -0.19], [-0.18, 1.58, -0.40], [0.01, -0.43, 1.41]]) @ [0.9, 0.4, 0.1]
-    np.testing.assert_allclose(NIKON.camera_to_srgb(NIKON.daylight_white) @ [0.9, 0.4, 0.1], expected, atol=0.01)
+def test_camera_to_srgb_in_daylight_is_libraws_for_a_saturated_orange(tmp_path):
+    with rawpy.imread(str(write_dng(tmp_path / "a.dng", ColorMatrix1=NIKON_D65, Make="X", Model="Y"))) as raw:
+        expected = raw.color_matrix[:, :3] @ [0.9, 0.4, 0.1]
+    np.testing.assert_allclose(NIKON.camera_to_srgb(NIKON.daylight_white) @ [0.9, 0.4, 0.1], expected, atol=0.002)
 
 
 def test_camera_to_srgb_keeps_greys_under_any_light():
