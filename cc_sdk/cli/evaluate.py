@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,9 @@ import click
 import numpy as np
 
 from cc_sdk.cli.frame_options import reading_options
-from cc_sdk.datasets import Scenes, check_no_leak, load_scenes, split_fold, split_validation
+from cc_sdk.datasets import Scenes, check_no_leak, holds_thumbnails, load_scenes, split_fold, split_validation
 from cc_sdk.errors import CCError
-from cc_sdk.evaluation import evaluate, format_table, results_as_dict, working_size, write_report
+from cc_sdk.evaluation import evaluate, format_table, input_size, results_as_dict, write_report
 from cc_sdk.evaluation.tables import METRICS
 
 _SPLITS = ("all", "training", "validation", "test")
@@ -64,16 +65,21 @@ def command(
         raise CCError(f"Give --camera or --no-camera, not both. Received: camera={camera}.")
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise CCError(f"A report's name ends in .html. Received: report={report}.")
-    chosen: list[str | None] = [*dict.fromkeys(models)] or [None]
-    size, frame_size = working_size(chosen), reading.pop("size")
     paths = {path.resolve(): path for path in data}.values()
-    scenes = Scenes.join([load_scenes(path, size, camera, frame_size=frame_size, **reading) for path in paths])
-    scenes = _take_split(scenes, split, fraction, seed)
-    if fold is not None:
-        _, scenes = split_fold(scenes, fold)
-    scenes = _keep(_keep(scenes, "cameras", cameras), "subsets", subsets)
+    reading["frame_size"] = reading.pop("size")
 
-    evaluations = [evaluate(scenes, model, use_profiles=not no_camera) for model in chosen]
+    @cache
+    def scenes_at(size: tuple[int, int] | None) -> Scenes:
+        scenes = Scenes.join([load_scenes(path, size, camera, **reading) for path in paths])
+        scenes = _take_split(scenes, split, fraction, seed)
+        if fold is not None:
+            _, scenes = split_fold(scenes, fold)
+        return _keep(_keep(scenes, "cameras", cameras), "subsets", subsets)
+
+    # Shrinking twice would blur what a model sees: files go straight to its size, and thumbnails stay as they are.
+    as_stored = all(map(holds_thumbnails, paths))
+    sizes = {model: input_size(model) for model in list[str | None](models) or [None]}
+    evaluations = [evaluate(scenes_at(None if as_stored else size), m, not no_camera) for m, size in sizes.items()]
     if as_json or per_image:
         click.echo(json.dumps(results_as_dict(evaluations, per_image)))
     else:

@@ -10,7 +10,7 @@ import numpy as np
 from cc_sdk.cameras import Camera, CameraLike
 from cc_sdk.datasets import cube, gehler_shi, gray_ball, intel_tau, nus
 from cc_sdk.datasets.assembly import assemble_scenes
-from cc_sdk.datasets.folder import Folder
+from cc_sdk.datasets.folder import Folder, reading
 from cc_sdk.datasets.label_table import read_label_table
 from cc_sdk.datasets.labels import LabelledImage
 from cc_sdk.datasets.scenes import Scenes
@@ -29,21 +29,24 @@ _PUBLIC_SETS: dict[str, _Reader] = {
     cube.CUBE_PLUS_PLUS_LABELS: cube.read_cube_plus_plus,
     gray_ball.LIST: gray_ball.read_gray_ball,
 }
+_USUAL_SIZE = (64, 64)
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _FRAME_OPTIONS = ("black_level", "white_level", "encoding", "pattern", "frame_size", "bits", "packed", "stride_bytes")
 
 
 def load_scenes(
-    path: PathLike, size: tuple[int, int] = (64, 64), camera: CameraLike | None = None, **frame_options: Any
+    path: PathLike, size: tuple[int, int] | None = None, camera: CameraLike | None = None, **frame_options: Any
 ) -> Scenes:
     """Labelled images at `size` (height, width), from any layout in docs/datasets.md.
 
+    With no `size`, thumbnails stay as they are stored and image files are shrunk to 64 x 64.
     `path` is a folder, a CSV of labels or a .npz of thumbnails. `camera` is the profile for a set from one camera.
     `frame_options` are those of `read_frame`, such as `black_level`, and win over what the set says; a headerless
     file's (width, height) is `frame_size` here.
     """
-    if np.shape(size) != (2,) or np.asarray(size).dtype.kind not in "iu" or min(size) < 1:
+    if size is not None and (np.shape(size) != (2,) or np.asarray(size).dtype.kind not in "iu" or min(size) < 1):
         raise CCError(f"size is (height, width) in pixels. Received: size={size!r}.")
+    size = None if size is None else (int(size[0]), int(size[1]))
     if unknown := set(frame_options) - set(_FRAME_OPTIONS):
         raise CCError(f"The frame options are {', '.join(_FRAME_OPTIONS)}. Received: {', '.join(sorted(unknown))}.")
     profile = None if camera is None else Camera.load(camera)
@@ -52,14 +55,20 @@ def load_scenes(
         options["size"] = options.pop("frame_size")
     try:
         if not (archives := _thumbnail_files(Path(path))):
-            return assemble_scenes(_with_camera(_read_labels(Path(path)), profile), (size[0], size[1]), options)
+            return assemble_scenes(_with_camera(_read_labels(Path(path)), profile), size or _USUAL_SIZE, options)
     except OSError as error:
         raise CCError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
     if options:
         raise CCError(f"Thumbnails are linear with black at 0, and take no frame options. Received: {options}.")
     if profile is not None:
         _require_one_camera({archive.stem for archive in archives})
-    return Scenes.join([read_thumbnails(archive, (size[0], size[1]), profile) for archive in archives])
+    return Scenes.join([read_thumbnails(archive, size, profile) for archive in archives])
+
+
+def holds_thumbnails(path: PathLike) -> bool:
+    """Whether a data set is stored at working size already."""
+    with reading(Path(path)):
+        return bool(_thumbnail_files(Path(path)))
 
 
 def _thumbnail_files(path: Path) -> list[Path]:

@@ -17,11 +17,12 @@ from cc_sdk.errors import CCError
 INDEX = "index.csv"
 
 
-def read_thumbnails(file: Path, size: tuple[int, int], profile: Camera | None = None) -> Scenes:
+def read_thumbnails(file: Path, size: tuple[int, int] | None, profile: Camera | None = None) -> Scenes:
     """One camera's thumbnails. With no `profile`, the file's name is the camera's."""
     with reading(file), np.load(file) as arrays:
         images, illuminants, names = arrays["images"], arrays["illuminants"], arrays["names"].astype(str)
         _check(file, images, illuminants, names)
+        size = size or images.shape[1:3]
         if images.dtype != np.float16 or images.shape[1:3] != size:
             images = np.array([_resize(image, size) for image in images])
     subsets, folds = _read_index(file, names)

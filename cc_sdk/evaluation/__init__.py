@@ -2,7 +2,7 @@
 
 from cc_sdk.evaluation.metrics import Summary, confidence_intervals, recovery_error, reproduction_error, summarize
 from cc_sdk.evaluation.report import write_report
-from cc_sdk.evaluation.running import Evaluation, evaluate, working_size
+from cc_sdk.evaluation.running import Evaluation, evaluate, input_size
 from cc_sdk.evaluation.tables import format_table, results_as_dict
 
 __all__ = [
@@ -11,10 +11,10 @@ __all__ = [
     "confidence_intervals",
     "evaluate",
     "format_table",
+    "input_size",
     "recovery_error",
     "reproduction_error",
     "results_as_dict",
     "summarize",
-    "working_size",
     "write_report",
 ]

@@ -1,9 +1,7 @@
 """Running the real Estimator over labelled scenes."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
@@ -12,7 +10,8 @@ from cc_sdk.datasets import Scenes, scene_cameras
 from cc_sdk.errors import CCError
 from cc_sdk.evaluation.metrics import recovery_error, reproduction_error
 from cc_sdk.files import PathLike
-from cc_sdk.modelfile import load_model, zoo_names
+from cc_sdk.modelfile import load_model
+from cc_sdk.modelfile.zoo import default_model, file_name, zoo_folder
 from cc_sdk.runtime import Estimate, Estimator, classical
 
 
@@ -47,26 +46,29 @@ def evaluate(scenes: Scenes, model: PathLike | None = None, use_profiles: bool =
     """Estimate every scene as `Estimator(model, camera)` does for a user.
 
     `model` is a zoo name, a classical method, an exported file, or None for the default. Each scene's camera profile
-    is given to it, unless `use_profiles` is False.
+    is given to it, unless `use_profiles` is False or the file was exported with no camera.
     """
     from tqdm import tqdm
 
     if not len(scenes):
         raise CCError("An evaluation needs at least one scene. Received: none.")
-    cameras = scene_cameras(scenes)
+    is_named = model is None or str(model).lower() in classical.METHODS or zoo_folder(model)
+    exported = None if is_named else load_model(str(model), None)
+    takes_camera = exported is None or exported.camera is not None
+    cameras = scene_cameras(scenes) if use_profiles and takes_camera else {}
     estimators: dict[str, Estimator] = {}
     results = []
     pairs = zip(scenes.images, scenes.cameras, strict=True)
     for image, name in tqdm(pairs, str(model or ""), len(scenes), unit="image", disable=None, delay=1, leave=False):
         try:
             if name not in estimators:
-                estimators[name] = Estimator(model, cameras[name] if use_profiles else None)
+                estimators[name] = Estimator(model, cameras.get(name))
             results.append(_estimate(estimators[name], image, scenes.finished))
         except CCError as error:
             raise CCError(f"Cannot evaluate the scenes of camera '{name}'. {error}") from error
     weights = [result.model for result in results]
     return Evaluation(
-        str(model) if model and Path(model).suffix else " + ".join(dict.fromkeys(weights)),
+        str(model) if exported else " + ".join(dict.fromkeys(weights)),
         scenes,
         np.array([result.rgb for result in results]),
         np.array([result.expected_error_deg for result in results], float),
@@ -75,15 +77,14 @@ def evaluate(scenes: Scenes, model: PathLike | None = None, use_profiles: bool =
     )
 
 
-def working_size(models: Iterable[PathLike | None]) -> tuple[int, int]:
-    """The (height, width) to load scenes at, so that none of these models sees less detail than in a real frame."""
-    sizes = [classical.THUMBNAIL_SIZE]
-    for model in models:
-        # The whole zoo takes the classical methods' size.
-        if model is not None and str(model).lower() not in (*classical.METHODS, *zoo_names()):
-            sizes.append(load_model(model, None).input_size)
-    height, width = np.max(sizes, axis=0).tolist()
-    return height, width
+def input_size(model: PathLike | None = None) -> tuple[int, int]:
+    """The (height, width) that `model` takes. Image files loaded at this size reach it just as a user's frames do."""
+    if str(model).lower() in classical.METHODS:
+        return classical.THUMBNAIL_SIZE
+    # The default weight sets share one architecture.
+    name = model or default_model(has_camera=True)
+    folder = zoo_folder(name)
+    return load_model(folder / file_name("tflite") if folder else name, None).input_size
 
 
 def _estimate(estimator: Estimator, image: np.ndarray, finished: bool) -> Estimate:

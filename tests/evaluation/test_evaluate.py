@@ -103,6 +103,12 @@ def test_an_exported_file_runs_on_its_own_camera_only(tmp_path):
     assert "camera 'nikon_d810'" in run(EXAMPLE, "-m", path).output
 
 
+def test_a_file_exported_with_no_camera_runs_on_all(tmp_path):
+    export_model("chromanet_uncalibrated", path := tmp_path / "awb.tflite")
+    exported, zoo = results(EXAMPLE, "-m", path, "-m", "chromanet_uncalibrated")
+    assert exported["overall"]["recovery"] == pytest.approx(zoo["overall"]["recovery"], abs=0.01)
+
+
 def test_photographs_are_estimated_as_photographs(tmp_path):
     cv2.imwrite(str(tmp_path / "a.jpg"), np.full((32, 32, 3), (137, 188, 225), np.uint8))
     (tmp_path / "labels.csv").write_text("image,r,g,b\na.jpg,0.75,0.5,0.25")
