@@ -1,7 +1,9 @@
 """What `estimate` and `balance` share: their options, the list of files and the loop over it."""
 
+import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -88,7 +90,8 @@ def for_each_estimate(
     for path in tqdm(files, unit="file", leave=False, disable=None if len(files) > 1 else True):
         problem = line = None
         try:
-            frame = read_frame(path, **reading)
+            with _decoders_silenced():
+                frame = read_frame(path, **reading)
             estimate = estimator(frame)
             line = use(path, frame, estimate)
             if frame.camera_problem and estimate.camera is None:
@@ -103,6 +106,19 @@ def for_each_estimate(
                 click.echo(line)
     if failed:
         raise click.exceptions.Exit(1)
+
+
+@contextmanager
+def _decoders_silenced() -> Iterator[None]:
+    """LibRaw and tifffile print their own lines about a damaged file before they raise."""
+    standard_error = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(standard_error, 2)
+        os.close(standard_error)
 
 
 def describe(estimate: Estimate) -> str:

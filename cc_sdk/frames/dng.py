@@ -12,6 +12,7 @@ from cc_sdk.frames.limits import refuse_too_large
 
 TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _CFA, _LINEAR_RAW = 32803, 34892
+_JPEG_XL = 52546
 _RATIONAL_TYPES = (5, 10)
 
 
@@ -42,6 +43,8 @@ def read_dng_layout(path: Path) -> DngLayout | None:
         if page is None:
             raise CCError("The DNG is damaged, or holds only a preview: it has no raw image.")
         refuse_too_large(page.imagelength, page.imagewidth)
+        if page.compression == _JPEG_XL:
+            raise CCError("JPEG XL DNGs are not read. Save the file again with lossless JPEG compression.")
         if max(np.add(page.dataoffsets, page.databytecounts)) > tiff.filehandle.size:
             raise CCError("The file is damaged: it ends before its pixels do.")
         return _layout(page)

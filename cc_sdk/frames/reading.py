@@ -55,8 +55,15 @@ def read_frame(
     except CCError as error:
         raise CCError(f"{path}: {error}") from error
     except Exception as error:  # Decoders raise all kinds of exception on damaged files.
-        cause = getattr(error, "strerror", None) or f"The file is damaged or of an unsupported kind ({error})"
-        raise CCError(f"{path}: {cause}.") from error
+        raise CCError(f"{path}: {_cause(error)}.") from error
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    # LibRaw's messages are bytes.
+    detail = " ".join(part.decode() if isinstance(part, bytes) else str(part) for part in error.args)
+    return f"The file is damaged or of an unsupported kind ({type(error).__name__}: {detail})"
 
 
 def _reader_for(path: Path) -> Callable[[Path, Any], Frame]:

@@ -1,7 +1,10 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
+import tifffile
 from click.testing import CliRunner
 
 from cc_sdk.cli.main import main
@@ -43,3 +46,13 @@ def test_errors_are_one_line(estimate, line, message):
     result = estimate(line)
     assert (result.exit_code, result.stdout, len(result.stderr.splitlines())) == (1, "", 1)
     assert message in result.stderr
+
+
+def test_decoders_add_no_lines_of_their_own(tmp_path):
+    path = tmp_path / "cut.tif"
+    tifffile.imwrite(path, np.zeros((8, 8, 3), np.uint16))
+    path.write_bytes(path.read_bytes()[:8])
+    command = [sys.executable, "-c", "from cc_sdk.cli.main import main; main()", "estimate", path]
+    lines = subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
+    assert len(lines) == 1
+    assert "damaged" in lines[0]
