@@ -4,7 +4,7 @@ from cc_sdk.cameras import Camera, least_squares_conversion
 from cc_sdk.errors import CCError
 from cc_sdk.frames import Frame, make_thumbnail, read_frame, unpack_mipi
 from cc_sdk.modelfile import export_model
-from cc_sdk.runtime import Estimate, Estimator, apply_von_kries, estimate_illuminant, render, white_balance
+from cc_sdk.runtime import Estimate, Estimator, Tracker, apply_von_kries, estimate_illuminant, render, white_balance
 
 __all__ = [
     "CCError",
@@ -12,6 +12,7 @@ __all__ = [
     "Estimate",
     "Estimator",
     "Frame",
+    "Tracker",
     "apply_von_kries",
     "estimate_illuminant",
     "export_model",

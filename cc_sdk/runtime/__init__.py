@@ -3,6 +3,7 @@
 from cc_sdk.runtime.estimate import Estimate
 from cc_sdk.runtime.estimator import Estimator, estimate_illuminant
 from cc_sdk.runtime.rendering import render
+from cc_sdk.runtime.tracker import Tracker
 from cc_sdk.runtime.von_kries import apply_von_kries, white_balance
 
-__all__ = ["Estimate", "Estimator", "apply_von_kries", "estimate_illuminant", "render", "white_balance"]
+__all__ = ["Estimate", "Estimator", "Tracker", "apply_von_kries", "estimate_illuminant", "render", "white_balance"]
