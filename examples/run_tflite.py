@@ -7,6 +7,7 @@ It works with ai-edge-litert or with its predecessor, tflite-runtime. With no ar
 
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -59,6 +60,7 @@ if __name__ == "__main__":
         paths = sys.argv[1:]
         if not paths:
             paths = [str(Path(folder) / "awb.tflite")]
-            subprocess.run(["cc-sdk", "export", "--camera", "sony_imx135", "-o", paths[0]], check=True)
+            command = Path(sysconfig.get_path("scripts")) / "cc-sdk"
+            subprocess.run([command, "export", "--camera", "sony_imx135", "-o", paths[0]], check=True)
         for path in paths:
             report(path)

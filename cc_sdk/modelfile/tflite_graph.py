@@ -60,23 +60,24 @@ def add_buffer(model: schema.ModelT, values: np.ndarray) -> int:
     return len(model.buffers) - 1
 
 
-def float_constant(model: schema.ModelT, tensor: schema.TensorT) -> np.ndarray | None:
-    """The values of a float32 constant; None for any other tensor."""
-    data = model.buffers[tensor.buffer].data
-    if data is None or not len(data) or tensor.type != schema.TensorType.FLOAT32:
-        return None
-    return np.frombuffer(data.tobytes(), "<f4").reshape(tensor.shape)
+def float_constants(model: schema.ModelT) -> dict[int, np.ndarray]:
+    """The values of the main graph's float32 constants, by tensor index."""
+    constants = {}
+    for index, tensor in enumerate(model.subgraphs[0].tensors):
+        data = model.buffers[tensor.buffer].data
+        if tensor.type == schema.TensorType.FLOAT32 and data is not None and len(data):
+            constants[index] = data.view("<f4").reshape(tensor.shape)
+    return constants
 
 
 def halve_weights(content: bytes) -> bytes:
     """Store large constants as float16 behind a DEQUANTIZE, as TensorFlow's own float16 conversion does."""
     model = unpack(content)
     graph = model.subgraphs[0]
-    for index, tensor in enumerate(list(graph.tensors)):
-        values = float_constant(model, tensor)
-        if values is None or values.size < SMALLEST_HALVED_CONSTANT:
+    for index, values in float_constants(model).items():
+        if values.size < SMALLEST_HALVED_CONSTANT:
             continue
-        buffer = add_buffer(model, values.astype("<f2"))
+        tensor, buffer = graph.tensors[index], add_buffer(model, values.astype("<f2"))
         graph.tensors.append(schema.TensorT(tensor.shape, schema.TensorType.FLOAT16, buffer, tensor.name + b"/float16"))
         tensor.buffer = 0
         graph.operators.insert(0, new_operator(model, "DEQUANTIZE", 3, len(graph.tensors) - 1, index))

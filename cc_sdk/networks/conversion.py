@@ -17,7 +17,7 @@ from cc_sdk.modelfile.loaded import FILE_FORMATS, LoadedModel, format_of
 from cc_sdk.modelfile.record import ModelRecord
 from cc_sdk.modelfile.zoo import WEIGHTS_FILE, file_name
 from cc_sdk.networks.converters import convert
-from cc_sdk.networks.quantization import TRUNK_PREFIX, quantize, sample_images
+from cc_sdk.networks.quantization import int8_layers, quantize, sample_images
 from cc_sdk.networks.saving import load_network, save_network
 from cc_sdk.networks.wrapper import input_size, run_network, wrap
 
@@ -61,11 +61,12 @@ def write_zoo_files(keras_path: PathLike, folder: PathLike | None = None, scenes
     exported = replace(record, probe_outputs=_probe_outputs(network))
     graph = wrap(network)
     files = {file_name(kind): bake(convert(graph, kind), kind, exported, camera) for kind in FILE_FORMATS}
-    if any(TRUNK_PREFIX in weight.path for weight in network.weights):
+    if layers := int8_layers(network):
         if scenes is None:
             raise CCError(f"The int8 version of {record.model} needs scenes to set its ranges. Received: scenes=None.")
         images = sample_images(load_scenes(scenes, input_size(network)), record.space)
-        files |= {file_name(kind, int8=True): quantize(files[file_name(kind)], images) for kind in FILE_FORMATS}
+        for kind in FILE_FORMATS:
+            files[file_name(kind, int8=True)] = quantize(files[file_name(kind)], layers, images)
     for model in files.values():
         check_model(model)
     save_network(network, record, folder / WEIGHTS_FILE)

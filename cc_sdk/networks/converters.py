@@ -50,12 +50,13 @@ def _to_tflite(graph: tf.types.experimental.PolymorphicFunction) -> bytes:
     outputs = tf.nest.pack_sequence_as(function.structured_outputs, function.outputs)
     subgraph.outputs = [positions[outputs[name].op.name] for name in OUTPUT_NAMES if name in outputs]
 
+    _give_addends_a_batch_axis(model)
     for index, tensor in enumerate(tensors):
         # A fused operator's name lists all its sources, which can outweigh a small layer's weights.
         tensor.name = b"%s:%d" % (tensor.name.split(b";")[0], index)
-    constants = [(tensor, tflite_graph.float_constant(model, tensor)) for tensor in tensors]
-    for name, tensor in _find_markers([(t, values.tobytes()) for t, values in constants if values is not None]).items():
-        tensor.name = name.encode()
+    constants = {index: values.tobytes() for index, values in tflite_graph.float_constants(model).items()}
+    for name, index in _find_markers(constants).items():
+        tensors[index].name = name.encode()
     for operator in subgraph.operators:
         if len(operator.inputs) > 1 and (kernel := tensors[operator.inputs[1]].name).endswith(b"/kernel"):
             tensors[operator.outputs[0]].name = kernel.removesuffix(b"/kernel")
@@ -70,11 +71,27 @@ def _to_tflite(graph: tf.types.experimental.PolymorphicFunction) -> bytes:
     return tflite_graph.pack(model)
 
 
+def _give_addends_a_batch_axis(model: schema.ModelT) -> None:
+    """Keras squeezes a [1, 1, 1, C] addend to [C], which the GPU delegate would read as a batch of C."""
+    tensors, operators = model.subgraphs[0].tensors, model.subgraphs[0].operators
+    for reshape in operators:
+        addend = reshape.outputs[0]
+        if tflite_graph.operator_name(model, reshape) != "RESHAPE" or len(tensors[addend].shape) != 1:
+            continue
+        users = [user for user in operators if addend in user.inputs]
+        if all(tflite_graph.operator_name(model, u) == "ADD" and len(tensors[u.outputs[0]].shape) == 4 for u in users):
+            shape = tensors[addend].shape = np.array([1, 1, 1, *tensors[addend].shape], "<i4")
+            tensors.append(
+                schema.TensorT([4], schema.TensorType.INT32, tflite_graph.add_buffer(model, shape), b"shape")
+            )
+            reshape.inputs = [reshape.inputs[0], len(tensors) - 1]
+
+
 def _to_onnx(graph: tf.types.experimental.PolymorphicFunction) -> bytes:
     model, _ = tf2onnx.convert.from_function(graph, graph.input_signature, opset=_ONNX_OPSET)
     if unknown := {node.op_type for node in model.graph.node if not onnx.defs.has(node.op_type)}:
         raise CCError(f"An exported model has standard ONNX operators only. Received: {sorted(unknown)}.")
-    markers = _find_markers([(tensor.name, tensor.raw_data) for tensor in model.graph.initializer])
+    markers = _find_markers({tensor.name: tensor.raw_data for tensor in model.graph.initializer})
     names = {old: new for new, old in markers.items()}
     for tensor in model.graph.initializer:
         tensor.name = names.get(tensor.name, tensor.name)
@@ -84,16 +101,17 @@ def _to_onnx(graph: tf.types.experimental.PolymorphicFunction) -> bytes:
         if kernels := [name for name in node.input if name in markers and name.endswith("/kernel")]:
             node.name = kernels[0].removesuffix("/kernel")
     model.graph.doc_string = ""
+    # tf2onnx declares the ai.onnx.ml domain, which nothing here uses and small runtimes lack.
     model.opset_import.sort(key=lambda opset: opset.domain)
     del model.opset_import[1:]
     return model.SerializeToString()
 
 
-def _find_markers(constants: list[tuple[Any, bytes]]) -> dict[str, Any]:
+def _find_markers(constants: dict[Any, bytes]) -> dict[str, Any]:
     """Which of a graph's constants holds each of the camera's."""
     found = {}
     for name, marker in MARKERS.by_tensor_name().items():
-        matches = [constant for constant, values in constants if values == marker]
+        matches = [constant for constant, values in constants.items() if values == marker]
         if len(matches) != 1:
             raise CCError(f"The converter merged {name} with the network's own layers, so no camera can be baked in.")
         found[name] = matches[0]

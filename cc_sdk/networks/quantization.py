@@ -1,11 +1,13 @@
-"""int8 for a network's trunk: the convolutions and dense layers named `trunk_*`.
+"""int8 for a network's trunk: the layers named `trunk_*`, from its second convolution or dense layer on.
 
-The rest stays float, because the logarithms before the trunk and the estimate after it need far more than 256 levels.
+The rest stays float, because log-chroma features and the estimate need far more than 256 levels. The trunk's first
+layer reads those features: it has few weights, and quantising it would more than double the drift.
 """
 
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import onnx
@@ -20,11 +22,21 @@ from cc_sdk.modelfile.contract import INPUT_NAME
 from cc_sdk.modelfile.loaded import format_module
 from cc_sdk.networks.quantization_tflite import quantize_tflite
 
-TRUNK_PREFIX = "trunk_"
+if TYPE_CHECKING:
+    import keras
+
+_TRUNK_PREFIX = "trunk_"
 MAX_MEAN_DRIFT_DEG = 0.2
 _SAMPLE_SIZE = 800
 # The spread of log gains that stands in for other sensors, and for the casts of finished photographs.
 _GAIN_SPREAD = {"reference": 0.03, "native": 0.03, "any": 0.12, "srgb": 0.2}
+
+
+def int8_layers(network: "keras.Model") -> list[str]:
+    """The names of the layers to quantise; none for a network without a trunk."""
+    trunk = [layer for layer in network.layers if layer.name.startswith(_TRUNK_PREFIX)]
+    starts = [index for index, layer in enumerate(trunk) if hasattr(layer, "kernel")]
+    return [layer.name for layer in trunk[starts[1] :]] if len(starts) > 1 else []
 
 
 def sample_images(scenes: Scenes, space: str) -> np.ndarray:
@@ -42,14 +54,14 @@ def sample_images(scenes: Scenes, space: str) -> np.ndarray:
     return np.array(images, np.float32)
 
 
-def quantize(model: LoadedModel, images: np.ndarray) -> LoadedModel:
-    """The float32 model with an int8 trunk and its other weights in float16.
+def quantize(model: LoadedModel, layers: list[str], images: np.ndarray) -> LoadedModel:
+    """The float32 model with `layers` in int8 and its other weights in float16.
 
     Half of `images` set the ranges of values, and the other half must show that the estimates hardly move.
     """
     calibration, held_out = np.array_split(images, 2)
     quantize_graph = quantize_tflite if model.file_format == "tflite" else _quantize_onnx
-    graph = format_module(model.file_format).to_float16(quantize_graph(model.content, TRUNK_PREFIX, calibration))
+    graph = format_module(model.file_format).to_float16(quantize_graph(model.content, layers, calibration))
     quantized = bake(graph, model.file_format, replace(model.record, precision="int8"), model.camera)
     drift = np.mean([angle_deg(model.run(image)[0], quantized.run(image)[0]) for image in held_out])
     if not drift <= MAX_MEAN_DRIFT_DEG:
@@ -69,9 +81,9 @@ class _Images(onnx_quantization.CalibrationDataReader):
         return None if image is None else {INPUT_NAME: image[None]}
 
 
-def _quantize_onnx(content: bytes, name_part: str, images: np.ndarray) -> bytes:
+def _quantize_onnx(content: bytes, layers: list[str], images: np.ndarray) -> bytes:
     model = onnx.load_from_string(content)
-    trunk = [node.name for node in model.graph.node if name_part in node.name]
+    trunk = [node.name for node in model.graph.node if any(layer in node.name for layer in layers)]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "int8.onnx"
         onnx_quantization.quantize_static(model, path, _Images(images), nodes_to_quantize=trunk, per_channel=True)

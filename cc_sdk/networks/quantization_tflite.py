@@ -13,15 +13,15 @@ from cc_sdk.modelfile import tflite_graph
 _INT8_VERSIONS = {"CONV_2D": 3, "FULLY_CONNECTED": 4}
 
 
-def quantize_tflite(content: bytes, name_part: str, images: np.ndarray) -> bytes:
-    """Quantise the convolutions and dense layers with `name_part` in their name, with ranges from `images`."""
+def quantize_tflite(content: bytes, layers: list[str], images: np.ndarray) -> bytes:
+    """Quantise the convolutions and dense layers among `layers`, with ranges from `images`."""
     model = tflite_graph.unpack(content)
     graph = model.subgraphs[0]
     trunk = [
         operator
         for operator in graph.operators
         if tflite_graph.operator_name(model, operator) in _INT8_VERSIONS
-        and name_part in graph.tensors[operator.outputs[0]].name.decode()
+        and any(layer in graph.tensors[operator.outputs[0]].name.decode() for layer in layers)
     ]
     ranges, means = _observe(content, {ends[0] for op in trunk for ends in (op.inputs, op.outputs)}, images)
     twins = {index: _add_int8_twin(graph, index, *span) for index, span in ranges.items()}
@@ -74,8 +74,8 @@ def _quantize_operator(
     model: schema.ModelT, operator: schema.OperatorT, source: int, result: int, source_means: np.ndarray
 ) -> None:
     tensors, name = model.subgraphs[0].tensors, tflite_graph.operator_name(model, operator)
-    kernel = tflite_graph.float_constant(model, tensors[operator.inputs[1]])
-    bias = tflite_graph.float_constant(model, tensors[operator.inputs[2]]) if operator.inputs[2] >= 0 else 0
+    constants = tflite_graph.float_constants(model)
+    kernel, bias = constants[operator.inputs[1]], constants.get(operator.inputs[2], 0)
     filters = kernel.reshape(len(kernel), -1)
     # A scale per filter came to FULLY_CONNECTED only after version 2.14.
     peaks = np.abs(filters).max(axis=1 if name == "CONV_2D" else (0, 1), keepdims=True)

@@ -24,10 +24,7 @@ class HalfPrecisionModel:
     def __init__(self, content):
         self._model = tflite_graph.unpack(content)
         self._graph = self._model.subgraphs[0]
-        self._constants = {}
-        for index, tensor in enumerate(self._graph.tensors):
-            if (values := tflite_graph.float_constant(self._model, tensor)) is not None:
-                self._constants[index] = _half(values)
+        self._constants = {index: _half(values) for index, values in tflite_graph.float_constants(self._model).items()}
         self._steps = [(operator, self._step(operator)) for operator in self._graph.operators]
 
     def run(self, image):

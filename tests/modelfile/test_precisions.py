@@ -65,7 +65,9 @@ class TestPhoneGpu:
         model = tflite_graph.unpack(load_model(name, camera_for(name)).content)
         (graph,) = model.subgraphs
         assert {tflite_graph.operator_name(model, op) for op in graph.operators} <= set(GPU_OPERATORS.split())
-        assert max(len(tensor.shape) for tensor in graph.tensors if tensor.shape is not None) <= 4
+        # The delegate refuses a fifth axis, and takes the first axis of any result for the batch.
+        shapes = [graph.tensors[index].shape for operator in graph.operators for index in operator.outputs]
+        assert all(len(shape) <= 4 and shape[0] == 1 for shape in shapes)
 
     def test_half_precision_on_black_white_and_very_dark_frames(self, name):
         model = load_model(name, camera_for(name))

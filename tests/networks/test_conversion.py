@@ -56,9 +56,11 @@ def small_network(shape=(16, 24, 3), outputs=3, dtype=None):
     return keras.Sequential(
         [
             keras.Input(shape),
+            layers.Conv2D(8, 1, name="trunk_0", activation="relu"),
             layers.Conv2D(16, 3, activation="relu", name="trunk_1", dtype=dtype),
             layers.Conv2D(16, 3, activation="relu", name="trunk_2", dtype=dtype),
             layers.GlobalAveragePooling2D(),
+            layers.Dense(16, "relu", name="trunk_3"),
             layers.Dense(outputs, "softplus"),
         ]
     )
@@ -109,7 +111,7 @@ def test_zoo_files_of_a_mixed_precision_network(tmp_path):
         assert 0 < angle_deg(estimates(load_model(folder / name), thumbnails), estimates(full, thumbnails)).max() < 0.2
     int8 = tflite_graph.unpack((folder / "model_int8.tflite").read_bytes())
     operators = " ".join(tflite_graph.operator_name(int8, operator) for operator in int8.subgraphs[0].operators)
-    assert " QUANTIZE CONV_2D CONV_2D DEQUANTIZE " in operators
+    assert " CONV_2D QUANTIZE CONV_2D CONV_2D DEQUANTIZE MEAN QUANTIZE FULLY_CONNECTED DEQUANTIZE " in operators
 
 
 def with_layer(layer):
