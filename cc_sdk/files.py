@@ -1,8 +1,9 @@
 """Where bundled files are, and how outputs are written."""
 
+import errno
 import os
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from cc_sdk.errors import CCError
@@ -19,15 +20,25 @@ def bundled_folder(name: str) -> Path:
 
 def write_whole(path: PathLike, content: bytes) -> None:
     """Write a file so that it appears whole or not at all."""
-    path = Path(path)
-    partial = path.parent / f".{uuid.uuid4().hex}.partial"
+    write_together({Path(path): content})
+
+
+def write_together(contents: Mapping[Path, bytes]) -> None:
+    """Write files that belong together. None appears until all have been written in full."""
+    partials = {}
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            partial.write_bytes(content)
-            partial.replace(path)
+            for path, content in contents.items():
+                if path.is_dir():
+                    raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
+                path.parent.mkdir(parents=True, exist_ok=True)
+                partials[path] = path.parent / f".{uuid.uuid4().hex}.partial"
+                partials[path].write_bytes(content)
+            for path, partial in partials.items():
+                partial.replace(path)
         finally:
-            partial.unlink(missing_ok=True)
+            for partial in partials.values():
+                partial.unlink(missing_ok=True)
     except OSError as error:
         raise CCError(f"Cannot write {path}: {error.strerror}.") from error
 

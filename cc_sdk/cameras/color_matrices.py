@@ -49,7 +49,9 @@ class ColorMatrices:
         return self.at(1e6 / mired)
 
     def camera_to_srgb(self, illuminant: np.ndarray) -> np.ndarray:
-        kelvin = nearest_on_locus(np.linalg.solve(self.for_light(illuminant), illuminant))[0]
+        return self.camera_to_srgb_at(nearest_on_locus(np.linalg.solve(self.for_light(illuminant), illuminant))[0])
+
+    def camera_to_srgb_at(self, kelvin: float) -> np.ndarray:
         # Adapting to a strongly coloured light would wreck the matrix, so it adapts to the nearest ordinary one.
         light_xyz = white_xyz(min(max(kelvin, 2300), 25000))
         srgb_to_camera = self.at(kelvin) @ adaptation(D65_XYZ, light_xyz) @ SRGB_TO_XYZ

@@ -47,7 +47,7 @@ def white_xyz(kelvin: float) -> np.ndarray:
 def nearest_on_locus(xyz: np.ndarray) -> tuple[float, float]:
     """The temperature of the nearest black body in CIE 1960 uv, and the distance to it (positive towards green)."""
     offsets = np.array([4 * xyz[0], 6 * xyz[1]]) / max(xyz @ [1, 15, 3], 1e-12) - table("planck_uv")
-    tangents = _planck_tangents()
+    tangents = planck_tangents()
     nearest = int(np.einsum("ij,ij->i", offsets, offsets).argmin())
     # Robertson's method: interpolate between the isotemperature lines on either side.
     near = slice(max(nearest - 1, 0), nearest + 2)
@@ -70,6 +70,7 @@ def adaptation(source_white_xyz: np.ndarray, target_white_xyz: np.ndarray) -> np
 
 
 @cache
-def _planck_tangents() -> np.ndarray:
+def planck_tangents() -> np.ndarray:
+    """The unit direction of rising mired at each point of the table planck_uv."""
     steps = np.gradient(table("planck_uv"), axis=0)
     return steps / np.linalg.norm(steps, axis=1, keepdims=True)

@@ -1,6 +1,7 @@
 """cc-sdk export"""
 
 import os
+import tempfile
 from pathlib import Path
 
 import click
@@ -8,6 +9,8 @@ import click
 from cc_sdk.cli.train_extra import require_train_extra
 from cc_sdk.files import refuse_to_overwrite
 from cc_sdk.modelfile import LoadedModel, export_model
+from cc_sdk.modelfile.bundle import write_bundle
+from cc_sdk.modelfile.loaded import FILE_FORMATS
 from cc_sdk.modelfile.record import PRECISIONS
 
 
@@ -17,17 +20,78 @@ from cc_sdk.modelfile.record import PRECISIONS
     "--model", help="A zoo name or a .keras file. Default: chromanet, or chromanet_uncalibrated with no camera."
 )
 @click.option("--precision", type=click.Choice(PRECISIONS, case_sensitive=False), default="float32", show_default=True)
-@click.option("-o", "--output", required=True, type=click.Path(path_type=Path), help="OUT.tflite or OUT.onnx.")
-def command(camera: str | None, model: str | None, precision: str, output: Path) -> None:
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="OUT.tflite or OUT.onnx.")
+@click.option(
+    "--bundle",
+    type=click.Path(path_type=Path, file_okay=False),
+    help="Instead of -o: a folder for both formats, the C library, the camera's header and test vectors.",
+)
+@click.option(
+    "--target",
+    type=click.Choice(["libcamera"], case_sensitive=False),
+    help="Write a Raspberry Pi's rpi.nn.awb model, and OUT_tuning.json to enable it. --camera is the tuning file.",
+)
+@click.option("--path-on-pi", help="With --target: where the model will be on the Pi. Default: where it is written.")
+def command(
+    camera: str | None,
+    model: str | None,
+    precision: str,
+    output: Path | None,
+    bundle: Path | None,
+    target: str | None,
+    path_on_pi: str | None,
+) -> None:
     """Write a model with the camera baked in: camera RGB in, illuminant out."""
+    if path_on_pi is not None and target is None:
+        raise click.UsageError("--path-on-pi goes with --target libcamera.")
+    if bundle and not (output or target):
+        _export_bundle(model, bundle, camera, precision)
+        return
+    if bundle or output is None:
+        raise click.UsageError("Give either -o FILE, with or without --target, or --bundle DIR.")
     refuse_to_overwrite(output, [camera] if camera else [])
-    exported = _export(model, output, camera, precision)
-    record, (height, width) = exported.record, exported.input_size
-    target = exported.camera.name if exported.camera else "no camera"
+    if target:
+        _export_for_libcamera(model, output, camera, precision, path_on_pi)
+    else:
+        exported = _export(model, output, camera, precision)
+        click.echo(f"Wrote {output}: {_describe(exported)}. It gives the numbers that Keras gave.")
+
+
+def _export_bundle(model: str | None, folder: Path, camera: str | None, precision: str) -> None:
+    models = [_export_to_memory(model, file_format, camera, precision) for file_format in FILE_FORMATS]
+    write_bundle(models, folder)
+    click.echo(f"Wrote {folder}: {_describe(models[0])}. Its README.md says how to build and check it.")
+
+
+def _export_for_libcamera(
+    model: str | None, output: Path, camera: str | None, precision: str, path_on_pi: str | None
+) -> None:
+    from cc_sdk.modelfile.libcamera import PiTuning, write_libcamera
+
+    if camera is None:
+        raise click.UsageError("--target libcamera needs the sensor's tuning file as --camera.")
+    tuning = PiTuning.read(camera)
+    exported = _export_to_memory(model, "tflite", camera, precision)
+    tuning_copy, path_on_pi = write_libcamera(exported, tuning, output, path_on_pi)
     click.echo(
-        f"Wrote {output}: {record.model} ({record.space} space), {target}, {record.precision}, "
-        f"input {width} x {height}, {len(exported.content) / 1000:.0f} KB. It gives the numbers that Keras gave."
+        f"Wrote {output}: {exported.record.model} for {tuning.zones[1]} x {tuning.zones[0]} zones. "
+        f"Use it with `rpicam-hello --tuning-file {tuning_copy}`, which needs the model at {path_on_pi} on the Pi "
+        "(--path-on-pi changes that)."
     )
+
+
+def _describe(exported: LoadedModel) -> str:
+    record, (height, width) = exported.record, exported.input_size
+    camera = exported.camera.name if exported.camera else "no camera"
+    return (
+        f"{record.model} ({record.space} space), {camera}, {record.precision}, "
+        f"input {width} x {height}, {len(exported.content) / 1000:.0f} KB"
+    )
+
+
+def _export_to_memory(model: str | None, file_format: str, camera: str | None, precision: str) -> LoadedModel:
+    with tempfile.TemporaryDirectory() as scratch:
+        return _export(model, Path(scratch, f"model.{file_format}"), camera, precision)
 
 
 def _export(model: str | None, output: Path, camera: str | None, precision: str) -> LoadedModel:

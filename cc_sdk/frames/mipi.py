@@ -95,3 +95,11 @@ def view_mipi(buffer: Any, width: int, height: int, bits: int, stride_bytes: int
 def unpack_mipi(buffer: Any, width: int, height: int, bits: int = 10, stride_bytes: int | None = None) -> np.ndarray:
     """Unpack RAW10 or RAW12 bytes to an (H, W) uint16 mosaic. To estimate only, `Frame.from_mipi` is much faster."""
     return view_mipi(buffer, width, height, bits, stride_bytes)[:, :]
+
+
+def pack_mipi(mosaic: np.ndarray, bits: int) -> np.ndarray:
+    """The (H, row bytes) uint8 rows that `unpack_mipi` reads."""
+    low_bits = bits - 8
+    groups = mosaic.reshape(len(mosaic), -1, _PIXELS_PER_GROUP[bits])
+    low = ((groups % 2**low_bits) << np.arange(0, 8, low_bits, dtype=np.uint8)).sum(-1, np.uint16, keepdims=True)
+    return np.concatenate([groups >> low_bits, low], axis=-1).astype(np.uint8).reshape(len(mosaic), -1)

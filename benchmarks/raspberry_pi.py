@@ -1,0 +1,59 @@
+"""The libcamera export against libcamera's Bayesian search, on the labelled frames of raspberrypi/awb_nn.
+
+python benchmarks/raspberry_pi.py $CC_SDK_DATA
+"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from cc_sdk.modelfile import load_model
+from cc_sdk.modelfile.libcamera import ZONES, PiTuning, libcamera_model, run_libcamera_model
+
+# Zones are rendered to sRGB, so another sensor's tuning file can stand in for one that is not at hand.
+TUNING_FILES = {
+    "imx708": "pisp/imx708",
+    "imx477": "pisp/imx477",
+    "imx219": "pisp/imx219",
+    "ov5647": "vc4/ov5647",
+    "imx296": "vc4/imx296",
+    "imx500": "pisp/imx708",
+    "imx708_wide": "pisp/imx708",
+}
+
+
+def answers(tuning_path, zones, lux):
+    """Kelvin from the model for each kind of Pi. The frames have a Pi 5's zones, which are averaged for the other."""
+    model, tuning = load_model("chromanet", tuning_path), PiTuning.read(tuning_path)
+    for size in ZONES.values():
+        resized = np.array([cv2.resize(each, size[::-1], interpolation=cv2.INTER_AREA) for each in zones])
+        yield run_libcamera_model(libcamera_model(model, replace(tuning, zones=size)), resized, lux)
+
+
+def print_row(name, tuning_file, errors):
+    cells = [f"{column.mean():.1f} / {np.median(column):.1f}" for column in errors.T]
+    print(f"| {name} | {tuning_file} | {len(errors)} | {' | '.join(cells)} |")
+
+
+def main(data):
+    frames = dict(np.load(data / "raspberry_pi/zones.npz"))
+    print("| Sensor | Tuning file | Frames | Bayesian search | `chromanet`, 32 x 32 | `chromanet`, 16 x 12 |")
+    print("|---|---|---|---|---|---|")
+    errors = {}
+    for sensor, name in TUNING_FILES.items():
+        own = {key: values[frames["sensor"] == sensor] for key, values in frames.items()}
+        ours = answers(data / f"calibration/libcamera/{name}.json", own["zones"] / 65535, own["lux"])
+        errors[sensor] = np.abs(
+            1e6 / np.column_stack([own["camera_kelvin"], *ours]) - 1e6 / own["true_kelvin"][:, None]
+        )
+        print_row(sensor, name, errors[sensor])
+    with_own_file = [errors[sensor] for sensor, name in TUNING_FILES.items() if name.endswith(sensor)]
+    print_row("with their own file", "", np.concatenate(with_own_file))
+    print_row("**all**", "", np.concatenate(list(errors.values())))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,85 @@
+"""cc_camera.h: one model's and camera's constants for the C library."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cc_sdk.cameras import Camera
+from cc_sdk.cameras.colorimetry import planck_tangents, table
+from cc_sdk.modelfile.loaded import LoadedModel
+
+FORMAT_VERSION = 1
+_ISOTHERM_STEP_MIRED = 10
+# C99 promises string literals of 4095 bytes.
+_LONGEST_TEXT = 1000
+# Its rows give CIE 1960 u and v times their denominator, and that denominator.
+_XYZ_TO_UV = np.array([[4, 0, 0], [0, 6, 0], [1, 15, 3]])
+
+
+def c_string(text: str) -> str:
+    """A literal in which nothing can end the string, or form a trigraph or comment."""
+    plain = " _-.,()+"
+    characters = (
+        chr(code) if code < 128 and (chr(code).isalnum() or chr(code) in plain) else f"\\{code:03o}"
+        for code in text[:_LONGEST_TEXT].encode(errors="replace")
+    )
+    return f'"{"".join(characters)}"'
+
+
+def c_floats(values: ArrayLike) -> str:
+    """A float literal, or for an array an initialiser."""
+    literals = ", ".join(f"{np.float32(value)!s}f" for value in np.ravel(values))
+    return f"{{{literals}}}" if np.ndim(values) else literals
+
+
+def camera_header(model: LoadedModel) -> str:
+    camera, (height, width) = model.camera, model.input_size
+    return f"""\
+/* Written by `cc-sdk export --bundle`. It belongs to the model files beside it. */
+#ifndef CC_CAMERA_H
+#define CC_CAMERA_H
+
+#include "cc_sdk.h"
+
+#define CC_BUNDLE_FORMAT_VERSION {FORMAT_VERSION}
+#define CC_CAMERA_NAME {c_string(camera.name if camera else "")}
+#define CC_MODEL_NAME {c_string(model.record.model)}
+#define CC_MODEL_PRECISION {c_string(model.record.precision)}
+#define CC_MODEL_TRAINING_DATA {c_string(model.record.training_data)}
+#define CC_MODEL_LICENCE {c_string(model.record.licence)}
+#define CC_MODEL_HEIGHT {height}
+#define CC_MODEL_WIDTH {width}
+#define CC_MODEL_PREDICTS_ERROR {model.predicts_error:d}
+
+/* The illuminant to use until a frame has had signal. */
+static const float CC_DAYLIGHT_WHITE[3] = {c_floats(model.daylight_white)};
+
+{_camera_definition(camera)}
+
+#endif
+"""
+
+
+def _camera_definition(camera: Camera | None) -> str:
+    if camera is None:
+        return "static const cc_camera CC_CAMERA = {NULL, 0};"
+    lowest, highest = table("planck_mired")[[0, -1]]
+    # The camera's matrix bends at each temperature that it was calibrated at.
+    mireds = np.union1d(
+        np.arange(lowest, highest + 1, _ISOTHERM_STEP_MIRED), (1e6 / camera.color_matrices.kelvin).round()
+    )
+    rows = "".join(f"    {{{', '.join(map(c_floats, _isotherm(camera, mired)))}}},\n" for mired in mireds)
+    return (
+        f"static const cc_isotherm CC_ISOTHERMS[] = {{\n{rows}}};\n"
+        f"static const cc_camera CC_CAMERA = {{CC_ISOTHERMS, {len(mireds)}}};"
+    )
+
+
+def _isotherm(camera: Camera, mired: float) -> list[ArrayLike]:
+    """The fields of a cc_isotherm. In camera RGB the line needs no iteration, since it has its own matrix."""
+    columns = np.hstack([table("planck_uv"), planck_tangents()]).T
+    u, v, du, dv = (np.interp(mired, table("planck_mired"), column) for column in columns)
+    uv_to_camera = camera.color_matrices.at(1e6 / mired) @ np.linalg.inv(_XYZ_TO_UV)
+    camera_to_uv = np.linalg.inv(uv_to_camera)
+    offsets = camera_to_uv[:2] - np.outer([u, v], camera_to_uv[2])
+    along, across = np.array([[du, dv], [-dv, du]]) @ offsets
+    return [mired, along, across, camera_to_uv[2], camera.color_matrices.camera_to_srgb_at(1e6 / mired)]

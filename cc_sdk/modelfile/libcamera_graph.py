@@ -1,0 +1,78 @@
+"""Operators around an exported .tflite that turn it into a model for libcamera: zones and lux in, kelvin out."""
+
+from typing import Any
+
+import numpy as np
+from ai_edge_litert import schema_py_generated as schema
+from numpy.typing import ArrayLike
+
+from cc_sdk.frames.clipping import CLIP_MARGIN
+from cc_sdk.modelfile import tflite_graph
+
+_FLOAT, _INT, _BOOL = schema.TensorType.FLOAT32, schema.TensorType.INT32, schema.TensorType.BOOL
+
+
+class _Builder:
+    """Adds tensors to a model's graph, and collects operators."""
+
+    def __init__(self, model: schema.ModelT) -> None:
+        self.model, self.tensors = model, model.subgraphs[0].tensors
+        self.operators: list[schema.OperatorT] = []
+
+    def tensor(self, name: str, shape: tuple[int, ...], kind: int = _FLOAT, buffer: int = 0) -> int:
+        self.tensors.append(schema.TensorT(np.array(shape, np.int32), kind, buffer, name.encode()))
+        return len(self.tensors) - 1
+
+    def constant(self, values: ArrayLike, kind: int = _FLOAT) -> int:
+        array = np.asarray(values, "<f4" if kind == _FLOAT else "<i4")
+        name = f"libcamera/constant_{len(self.tensors)}"
+        return self.tensor(name, array.shape, kind, tflite_graph.add_buffer(self.model, array))
+
+    def apply(
+        self, name: str, inputs: list[int], shape: tuple[int, ...], options: Any, kind: int = _FLOAT, version: int = 1
+    ) -> int:
+        result = self.tensor(f"libcamera/{name.lower()}_{len(self.tensors)}", shape, kind)
+        options_type = getattr(schema.BuiltinOptions, type(options).__name__.removesuffix("T"))
+        code = tflite_graph.operator_code(self.model, name, version)
+        self.operators.append(schema.OperatorT(code, inputs, [result], options_type, options))
+        return result
+
+    def zero_unless(self, image: int, tested: int, comparison: str, level: float, options: Any) -> int:
+        """`image`, with 0 in each zone where the largest channel of `tested` fails the comparison with `level`."""
+        shape = tuple(self.tensors[image].shape)
+        plane, channels = (*shape[:3], 1), self.constant([3], _INT)
+        peak = self.apply("REDUCE_MAX", [tested, channels], plane, schema.ReducerOptionsT(keepDims=True))
+        passed = self.apply(comparison, [peak, self.constant(level)], plane, options, _BOOL)
+        weight = self.apply("CAST", [passed], plane, schema.CastOptionsT(_BOOL, _FLOAT))
+        return self.apply("MUL", [image, weight], shape, schema.MulOptionsT())
+
+
+def wrap_for_libcamera(
+    content: bytes, size: tuple[int, int], zone_to_camera: np.ndarray, kelvin: np.ndarray, scores: np.ndarray
+) -> bytes:
+    """The model's answer is the entry of `kelvin` whose row of `scores` has the largest product with the illuminant."""
+    model = tflite_graph.unpack(content)
+    graph, before, after = model.subgraphs[0], _Builder(model), _Builder(model)
+    image, illuminant, shape = graph.inputs[0], graph.outputs[0], (1, *size, 3)
+
+    zones, lux = before.tensor("zones", shape), before.tensor("lux", (1,))
+    weights = [before.constant(zone_to_camera[:, None, None]), before.constant(np.zeros(3))]
+    rgb = before.apply("CONV_2D", [zones, *weights], shape, schema.Conv2DOptionsT(strideW=1, strideH=1))
+    rgb = before.zero_unless(rgb, rgb, "LESS", CLIP_MARGIN, schema.LessOptionsT())
+    # libcamera does not clip rendered zones, but the tools of raspberrypi/awb_nn do, at exactly 1.
+    rgb = before.zero_unless(rgb, zones, "NOT_EQUAL", 1, schema.NotEqualOptionsT())
+    image_shape = tuple(graph.tensors[image].shape)
+    bilinear = schema.ResizeBilinearOptionsT(halfPixelCenters=True)
+    before.apply("RESIZE_BILINEAR", [rgb, before.constant(image_shape[1:3], _INT)], image_shape, bilinear, version=3)
+    before.operators[-1].outputs = [image]
+    graph.tensors.pop()
+
+    weights = [after.constant(scores), after.constant(np.zeros(len(scores)))]
+    score = after.apply("FULLY_CONNECTED", [illuminant, *weights], (1, len(scores)), schema.FullyConnectedOptionsT())
+    best = after.apply("ARG_MAX", [score, after.constant(1, _INT)], (1,), schema.ArgMaxOptionsT(_INT), _INT)
+    answer = after.apply("GATHER", [after.constant(kelvin), best], (1,), schema.GatherOptionsT())
+    graph.tensors[answer].name = b"kelvin"
+
+    graph.operators = [*before.operators, *graph.operators, *after.operators]
+    graph.inputs, graph.outputs, model.signatureDefs = [zones, lux], [answer], None
+    return tflite_graph.pack(model)

@@ -1,0 +1,44 @@
+cmake_minimum_required(VERSION 3.16)
+project(cc_sdk C)
+
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_C_EXTENSIONS OFF)
+if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+add_library(cc_sdk STATIC
+  src/clipping.c src/color.c src/frame.c src/status.c src/thumbnail.c src/tracker.c src/von_kries.c)
+target_include_directories(cc_sdk PUBLIC include)
+set_target_properties(cc_sdk PROPERTIES POSITION_INDEPENDENT_CODE ON)
+if(NOT MSVC)
+  target_link_libraries(cc_sdk PUBLIC m)
+endif()
+
+# The programs need the headers that `cc-sdk export --bundle` writes. As a subdirectory, this is only the library.
+if(NOT EXISTS "${PROJECT_SOURCE_DIR}/include/cc_camera.h" OR NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  return()
+endif()
+
+add_executable(cc_check_vectors programs/check_vectors.c programs/raw_file.c)
+target_include_directories(cc_check_vectors PRIVATE vectors)
+target_link_libraries(cc_check_vectors PRIVATE cc_sdk)
+enable_testing()
+add_test(NAME vectors COMMAND cc_check_vectors WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+
+# Packages of ONNX Runtime put its header in different places.
+find_path(ONNXRUNTIME_INCLUDE onnxruntime_c_api.h PATH_SUFFIXES onnxruntime onnxruntime/core/session)
+find_library(ONNXRUNTIME_LIBRARY onnxruntime)
+if(NOT ONNXRUNTIME_INCLUDE OR NOT ONNXRUNTIME_LIBRARY)
+  message(WARNING "ONNX Runtime was not found, so cc_estimate is not built. Name its folder in CMAKE_PREFIX_PATH.")
+  return()
+endif()
+
+add_library(cc_model STATIC programs/model_onnxruntime.c)
+target_include_directories(cc_model SYSTEM PRIVATE "${ONNXRUNTIME_INCLUDE}")
+target_link_libraries(cc_model PUBLIC cc_sdk "${ONNXRUNTIME_LIBRARY}")
+target_compile_definitions(cc_model INTERFACE WITH_MODEL)
+target_link_libraries(cc_check_vectors PRIVATE cc_model)
+
+add_executable(cc_estimate programs/estimate.c programs/raw_file.c)
+target_link_libraries(cc_estimate PRIVATE cc_model)

@@ -1,0 +1,105 @@
+#include "raw_file.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LARGEST_FILE_BYTES (1L << 30)
+
+static bool is(const char *text, const char *lower_case)
+{
+    while (*text && tolower((unsigned char)*text) == *lower_case)
+        text++, lower_case++;
+    return !*text && !*lower_case;
+}
+
+/* Up to `most` numbers from 0 to a billion. Returns how many, or 0 if the text is anything else. */
+static int parse_numbers(const char *text, char separator, bool whole, float *numbers, int most)
+{
+    for (int count = 0; count < most; count++) {
+        char *end;
+        numbers[count] = whole ? (float)strtol(text, &end, 10) : strtof(text, &end);
+        if (end == text || !(numbers[count] >= 0 && numbers[count] <= 1e9f))
+            return 0;
+        if (tolower((unsigned char)*end) != separator)
+            return *end ? 0 : count + 1;
+        text = end + 1;
+    }
+    return 0;
+}
+
+/* A cc_pattern, 0 for RGB, or -1. */
+static int parse_pattern(const char *text)
+{
+    static const char *const names[] = {"rgb", "rggb", "grbg", "gbrg", "bggr"};
+    int pattern = CC_BGGR;
+    while (pattern >= 0 && !is(text, names[pattern]))
+        pattern--;
+    return pattern;
+}
+
+static bool refuse(const char *rule, const char *received)
+{
+    fprintf(stderr, "Error: %s%s. The options are " RAW_FILE_OPTIONS "\n", rule, received);
+    return false;
+}
+
+bool parse_frame_options(int count, char **options, cc_frame *frame)
+{
+    float size[2] = {0, 0}, bits = 0, stride = 0, white = -1;
+    int pattern = -1, blacks = 0;
+    bool packed = false;
+    *frame = (cc_frame){0};
+    for (int index = 0; index < count; index++) {
+        const char *name = options[index];
+        if (is(name, "--packed")) {
+            packed = true;
+            continue;
+        }
+        const char *value = ++index < count ? options[index] : "";
+        if (!((is(name, "--size") && parse_numbers(value, 'x', true, size, 2) == 2) ||
+              (is(name, "--bits") && parse_numbers(value, ',', true, &bits, 1) && bits >= 1 && bits <= 16) ||
+              (is(name, "--stride") && parse_numbers(value, ',', true, &stride, 1)) ||
+              (is(name, "--pattern") && (pattern = parse_pattern(value)) >= 0) ||
+              (is(name, "--black-level") && (blacks = parse_numbers(value, ',', false, frame->black_level, 4))) ||
+              (is(name, "--white-level") && parse_numbers(value, ',', false, &white, 1))))
+            return refuse("Cannot use this option or its value: ", name);
+    }
+    if (size[0] == 0 || bits == 0 || pattern < 0 || blacks == 0)
+        return refuse("State the size, bits, pattern and black level", "");
+    if (blacks != 1 && blacks != (pattern ? 4 : 3))
+        return refuse("The black level is one number, four by position for a mosaic, or three for RGB", "");
+    if (packed && (!pattern || (bits != 10 && bits != 12)))
+        return refuse("Only 10-bit and 12-bit mosaics are packed", "");
+
+    if (packed)
+        frame->format = bits == 10 ? CC_RAW10 : CC_RAW12;
+    else if (pattern)
+        frame->format = bits > 8 ? CC_BAYER16 : CC_BAYER8;
+    else
+        frame->format = bits > 8 ? CC_RGB16 : CC_RGB8;
+    frame->pattern = (cc_pattern)pattern;
+    frame->width = (int)size[0];
+    frame->height = (int)size[1];
+    frame->stride_bytes = (size_t)stride;
+    frame->white_level = white < 0 ? (float)((1L << (int)bits) - 1) : white;
+    return true;
+}
+
+void *read_file(const char *path, size_t *size_bytes)
+{
+    FILE *file = fopen(path, "rb");
+    long size = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
+    void *data = size > 0 && size <= LARGEST_FILE_BYTES ? malloc((size_t)size) : NULL;
+    if (data && (fseek(file, 0, SEEK_SET) != 0 || fread(data, (size_t)size, 1, file) != 1)) {
+        free(data);
+        data = NULL;
+    }
+    if (file)
+        fclose(file);
+    if (!data)
+        fprintf(stderr, "Error: Cannot read %s as a file of 1 byte to 1 GB.\n", path);
+    *size_bytes = data ? (size_t)size : 0;
+    return data;
+}

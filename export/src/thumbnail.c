@@ -1,0 +1,106 @@
+/* A frame to the model's input, by the rule in docs/conventions.md. */
+#include <math.h>
+#include <string.h>
+
+#include "internal.h"
+
+#define SAMPLES_PER_AXIS 144
+#define SAMPLES_PER_CELL 3
+#define LONGEST_SIDE 1024
+#define CLIP_MARGIN 0.98f
+#define LEAST_UNCLIPPED_SHARE 0.01
+
+/* How much of a sample lies in a cell, where a sample is `cells` units long and a cell `samples`. */
+static int overlap(int sample, int samples, int cell, int cells)
+{
+    int start = sample * cells > cell * samples ? sample * cells : cell * samples;
+    int end = (sample + 1) * cells < (cell + 1) * samples ? (sample + 1) * cells : (cell + 1) * samples;
+    return end - start;
+}
+
+/* Average the usable samples in one cell. Returns their total overlap with it. */
+static float average_cell(const cc_grid *grid, float limit, int y, int height, int x, int width, float cell[3])
+{
+    float sums[3] = {0, 0, 0}, total = 0;
+    for (int row = y * grid->rows / height; row * height < (y + 1) * grid->rows; row++)
+        for (int column = x * grid->columns / width; column * width < (x + 1) * grid->columns; column++) {
+            cc_sample sample = cc_sample_at(grid, row, column);
+            if (sample.peak <= 0 || sample.peak >= limit)
+                continue;
+            float weight = (float)(overlap(row, grid->rows, y, height) * overlap(column, grid->columns, x, width));
+            total += weight;
+            for (int color = 0; color < 3; color++)
+                sums[color] += weight * sample.rgb[color];
+        }
+    for (int color = 0; color < 3; color++)
+        cell[color] = sums[color] > 0 ? sums[color] / (total * grid->view->span) : 0;
+    return total;
+}
+
+/* Whether the frame stays at its black level and shows no picture. It mirrors cc_sdk/frames/black.py. */
+static bool is_noise(const cc_grid *grid, const cc_survey *survey)
+{
+    double span = grid->view->span;
+    double signal = fmax(survey->sums[0], fmax(survey->sums[1], survey->sums[2])) / grid->rows / grid->columns;
+    if (signal > fmax(0.02 * span, fmax(grid->view->highest_black, -survey->lowest) / 4))
+        return false;
+    /* Diagonal neighbours, since row and column noise are no picture either. */
+    double pairs = 0, sums[3] = {0, 0, 0}, squares = 0, differences = 0;
+    for (int row = 1; row < grid->rows; row++)
+        for (int column = 1; column < grid->columns; column++) {
+            cc_sample first = cc_sample_at(grid, row, column), second = cc_sample_at(grid, row - 1, column - 1);
+            if (first.peak <= 0 || second.peak <= 0)
+                continue;
+            pairs++;
+            for (int color = 0; color < 3; color++) {
+                double value = first.rgb[color], difference = value - second.rgb[color];
+                sums[color] += value;
+                squares += value * value;
+                differences += difference * difference;
+            }
+        }
+    if (pairs == 0)
+        return signal <= 0.002 * span;
+    double variance = (squares - (sums[0] * sums[0] + sums[1] * sums[1] + sums[2] * sums[2]) / pairs) / (3 * pairs);
+    double noise_variance = differences / (6 * pairs), mean = fmax(sums[0], fmax(sums[1], sums[2])) / pairs;
+    bool has_picture = variance > 1.25 * noise_variance + 1e-9 * survey->top * survey->top;
+    return !has_picture && mean <= fmax(2 * sqrt(noise_variance), 0.002 * span);
+}
+
+static cc_status fill(const cc_grid *grid, const cc_survey *survey, float limit, float *tensor, int height, int width)
+{
+    if (survey->unmasked == 0)
+        return CC_NO_SIGNAL_BLACK;
+    double usable = 0;
+    float brightest[3] = {0, 0, 0};
+    for (int y = 0; y < height; y++)
+        for (int x = 0; x < width; x++, tensor += 3) {
+            usable += average_cell(grid, limit, y, height, x, width, tensor);
+            for (int color = 0; color < 3; color++)
+                brightest[color] = cc_max(brightest[color], tensor[color]);
+        }
+    if (usable / height / width < LEAST_UNCLIPPED_SHARE * (double)survey->unmasked)
+        return CC_NO_SIGNAL_CLIPPED;
+    if (is_noise(grid, survey))
+        return CC_NO_SIGNAL_NOISE;
+    return brightest[0] > 0 && brightest[1] > 0 && brightest[2] > 0 ? CC_OK : CC_NO_SIGNAL_CHANNEL;
+}
+
+cc_status cc_thumbnail(const cc_frame *frame, float *tensor, int height, int width)
+{
+    if (!tensor || height < 1 || width < 1 || height > LONGEST_SIDE || width > LONGEST_SIDE)
+        return CC_ERROR_ARGUMENT;
+    cc_view view;
+    cc_status status = cc_view_frame(frame, &view);
+    if (status != CC_OK)
+        return status;
+    int per_axis = SAMPLES_PER_CELL * (height > width ? height : width);
+    cc_grid grid = cc_grid_over(&view, per_axis > SAMPLES_PER_AXIS ? per_axis : SAMPLES_PER_AXIS);
+    cc_survey survey = cc_survey_grid(&grid);
+    float level;
+    if ((status = cc_clip_level(&grid, &survey, &level)) != CC_OK)
+        return status;
+    if ((status = fill(&grid, &survey, CLIP_MARGIN * level, tensor, height, width)) != CC_OK)
+        memset(tensor, 0, (size_t)height * (size_t)width * 3 * sizeof *tensor);
+    return status;
+}
