@@ -40,7 +40,7 @@ class Table:
     models: Sequence[str] = ()
     """Classical methods, zoo names or recipe files; by default the paper's."""
     overrides: Sequence[str] = ()
-    """Recipe overrides. `MODEL:key=value` is for one of `models` only."""
+    """Recipe overrides. `MODEL:key=value` is for that model only, with any augmentation."""
     profiles: Mapping[str, Camera] = field(default_factory=dict)
     """By camera name, in place of the data set's own."""
     folds: int | None = None
@@ -64,9 +64,10 @@ class Table:
         overrides: dict[str, list[str]] = {name: [] for name in names}
         for override in self.overrides:
             only, _, setting = override.partition(":") if ":" in override.partition("=")[0] else ("", "", override)
-            if only and only.lower() not in overrides:
+            changed = [name for name in names if only.lower() in ("", name, name.partition("+")[0])]
+            if not changed:
                 raise CCError(f"An override's model is one of {', '.join(names)}. Received: {override}.")
-            for name in [only.lower()] if only else names:
+            for name in changed:
                 overrides[name].append(setting)
         return {name: _recipe(model, overrides[name]) for name, model in zip(names, models, strict=True)}
 

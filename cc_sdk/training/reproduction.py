@@ -75,13 +75,14 @@ def _kept_errors(run: TrainedRun, trials: Sequence[Trial], path: Path) -> dict[s
     try:
         return json.loads(path.read_bytes())[key]
     except (OSError, ValueError, KeyError, TypeError):
-        errors = {stage.name: [_errors(run, trial, stage.name) for trial in trials] for stage in run.recipe.stages}
+        errors = {stage.name: _errors(run, trials, stage.name) for stage in run.recipe.stages}
     write_whole(path, json.dumps({"format_version": 1, key: errors}).encode())
     return errors
 
 
-def _errors(run: TrainedRun, trial: Trial, stage: str) -> list[float]:
-    return scene_errors_deg(run.network(trial.validation, stage), trial.scenes).tolist()
+def _errors(run: TrainedRun, trials: Sequence[Trial], stage: str) -> list[list[float]]:
+    networks = {name: run.network(name, stage) for name in {trial.validation for trial in trials}}
+    return [scene_errors_deg(networks[trial.validation], trial.scenes).tolist() for trial in trials]
 
 
 def _rows(model: str, results: Iterable[tuple[Trial, str, np.ndarray]]) -> list[Row]:
