@@ -10,6 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from cc_sdk.cameras import Camera, Tuning, tuning_blocks
 from cc_sdk.modelfile import load_model
 from cc_sdk.modelfile.libcamera import ZONES, PiTuning, libcamera_model, run_libcamera_model
 
@@ -25,9 +26,18 @@ TUNING_FILES = {
 }
 
 
+def as_labelled(path):
+    """Frames and labels come from the Pi 5's calibration, which an earlier Pi's file has in its rpi.nn.awb block."""
+    tuning = PiTuning.read(path)
+    tuning_blocks(tuning.document)["rpi.awb"]["enabled"] = False
+    tuning_blocks(tuning.document)["rpi.nn.awb"]["enabled"] = True
+    return replace(tuning, colors=Tuning.from_document(tuning.document))
+
+
 def answers(tuning_path, zones, lux):
     """Kelvin from the model for each kind of Pi. The frames have a Pi 5's zones, which are averaged for the other."""
-    model, tuning = load_model("chromanet", tuning_path), PiTuning.read(tuning_path)
+    tuning = as_labelled(tuning_path)
+    model = load_model("chromanet", Camera.from_calibration(tuning.colors.to_calibration()))
     for size in ZONES.values():
         resized = np.array([cv2.resize(each, size[::-1], interpolation=cv2.INTER_AREA) for each in zones])
         yield run_libcamera_model(libcamera_model(model, replace(tuning, zones=size)), resized, lux)

@@ -68,7 +68,8 @@ class PiTuning:
 
         Nearest is in R/G and B/G, the plane in which libcamera goes on to search across the curve for the tint.
         """
-        kelvin = 1e6 / np.linspace(*1e6 / self.colors.ct_curve[[0, -1], 0], _CURVE_POINTS)
+        lowest, highest = self.colors.ct_curve[[0, -1], 0]
+        kelvin = 1e6 / np.linspace(1e6 / lowest, 1e6 / highest, _CURVE_POINTS)
         red, _, blue = np.array([self.colors.curve_at(each) for each in kelvin]).T
         return kelvin, np.column_stack([2 * red, -(red**2 + blue**2), 2 * blue]) * self.colors.sensitivity
 

@@ -36,10 +36,10 @@ class Session:
         with _without_banner():
             self._interpreter.allocate_tensors()
         self._lock = threading.Lock()
-        (image,), outputs = self._interpreter.get_input_details(), self._interpreter.get_output_details()
-        self._input, self._outputs = image["index"], [output["index"] for output in outputs]
-        self.input_shape = tuple(image["shape"].tolist())
-        self.names = [tensor["name"] for tensor in (image, *outputs)]
+        inputs, outputs = self._interpreter.get_input_details(), self._interpreter.get_output_details()
+        self._input, self._outputs = inputs[0]["index"], [output["index"] for output in outputs]
+        self.input_shape = tuple(inputs[0]["shape"].tolist())
+        self.names = [tensor["name"] for tensor in (*inputs, *outputs)]
 
     def run(self, image: np.ndarray) -> list[np.ndarray]:
         with self._lock:

@@ -157,7 +157,8 @@ class Tracker:
         return estimate if self._filter is None else replace(estimate, rgb=self._filter.rgb)
 
     def _estimate(self, img: ImageLike, frame_options: dict[str, Any]) -> Estimate:
-        estimate = self.estimator(img, **{"check_black_level": not self._is_mid_stream} | frame_options)
+        frame_options.setdefault("check_black_level", not self._is_mid_stream)
+        estimate = self.estimator(img, **frame_options)
         self._is_mid_stream = True
         return estimate
 

@@ -66,7 +66,7 @@ cc_status cc_gains(const float illuminant[3], float gains[3]);
 /* Gains with the smallest at 1, which keep highlights neutral in an ISP that clips. */
 cc_status cc_gains_from_one(const float illuminant[3], float gains[3]);
 
-/* A register value with `fraction_bits` bits after the point, rounded and clamped to 1..max_code. NaN gives a gain of 1. */
+/* A register value with `fraction_bits` after the point, rounded and clamped to 1..max_code. NaN counts as 1.0. */
 uint32_t cc_fixed_point(float gain, int fraction_bits, uint32_t max_code);
 
 /* A line of equal colour temperature. For a colour c, (along . c) / (scale . c) is its distance from that line in
@@ -104,7 +104,8 @@ typedef struct {
 /* Call one of these three on every frame. `interval_s` is the time since the frame before. */
 
 /* The model ran. Pass 0 for `expected_error_deg` if it has none. An output that is no colour is held, and an error. */
-cc_status cc_tracker_update(cc_tracker *tracker, const float illuminant[3], float expected_error_deg, double interval_s);
+cc_status cc_tracker_update(cc_tracker *tracker, const float illuminant[3], float expected_error_deg,
+                            double interval_s);
 
 /* The frame had no signal: the output holds still until the next update. */
 void cc_tracker_hold(cc_tracker *tracker);

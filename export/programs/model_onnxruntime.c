@@ -60,8 +60,8 @@ bool model_run(model *self, float *tensor, float illuminant[3], float *expected_
     *expected_error_deg = 0;
     bool done = wrap(self, tensor, image_shape, 4, &input) && wrap(self, illuminant, rgb_shape, 2, &outputs[0]) &&
                 wrap(self, expected_error_deg, error_shape, 2, &outputs[1]) &&
-                succeeded(self->ort, self->ort->Run(self->session, NULL, input_names, (const OrtValue *const *)&input, 1,
-                                                    output_names, 1 + CC_MODEL_PREDICTS_ERROR, outputs));
+                succeeded(self->ort, self->ort->Run(self->session, NULL, input_names, (const OrtValue *const *)&input,
+                                                    1, output_names, 1 + CC_MODEL_PREDICTS_ERROR, outputs));
     self->ort->ReleaseValue(input);
     self->ort->ReleaseValue(outputs[0]);
     self->ort->ReleaseValue(outputs[1]);

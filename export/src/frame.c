@@ -7,7 +7,6 @@
 #define LONGEST_SIDE 65535
 #define FAR_ABOVE_WHITE 2.5f
 
-static const int SITE_COLORS[][4] = {{0, 1, 1, 2}, {1, 0, 2, 1}, {1, 2, 0, 1}, {2, 1, 1, 0}};
 static const int BITS[] = {
     [CC_BAYER16] = 16, [CC_BAYER8] = 8, [CC_RAW10] = 10, [CC_RAW12] = 12, [CC_RGB16] = 16, [CC_RGB8] = 8,
 };
@@ -26,8 +25,7 @@ static cc_status view_layout(const cc_frame *frame, cc_view *view)
     view->height = frame->height;
     view->period = is_rgb ? 1 : 2;
     view->sites = is_rgb ? 3 : 4;
-    for (int site = 0; site < view->sites; site++)
-        view->site_color[site] = is_rgb ? site : SITE_COLORS[frame->pattern - CC_RGGB][site];
+    view->red_site = is_rgb ? 0 : (unsigned)(frame->pattern - CC_RGGB);
     bool fits = view->width >= view->period && view->width <= LONGEST_SIDE && view->height >= view->period &&
                 view->height <= LONGEST_SIDE;
     return fits && view->width * BITS[view->format] % 8 == 0 ? CC_OK : CC_ERROR_LAYOUT;
@@ -92,16 +90,27 @@ static inline uint16_t value_at(cc_format format, const uint8_t *row, unsigned i
     }
 }
 
+/* With a constant format and group, compilers unroll this. */
+static inline void unpack(cc_format format, unsigned group, const uint8_t *stored, unsigned count,
+                          uint16_t *restrict row)
+{
+    for (; count > 0; count -= group, row += group, stored += group * (unsigned)BITS[format] / 8)
+        for (unsigned index = 0; index < group; index++)
+            row[index] = value_at(format, stored, index);
+}
+
 void cc_read_row(const cc_view *view, int y, uint16_t *row)
 {
     const uint8_t *stored = view->data + (size_t)y * view->stride_bytes;
     unsigned count = (unsigned)values_per_row(view);
-    cc_format format = view->format;
-    if (BITS[format] == 16)
+    if (BITS[view->format] == 16)
         memmove(row, stored, count * sizeof *row);
+    else if (view->format == CC_RAW10)
+        unpack(CC_RAW10, 4, stored, count, row);
+    else if (view->format == CC_RAW12)
+        unpack(CC_RAW12, 2, stored, count, row);
     else
-        for (unsigned index = 0; index < count; index++)
-            row[index] = value_at(format, stored, index);
+        unpack(CC_BAYER8, 1, stored, count, row);
 }
 
 /* Centred, with even steps so that a scene is read at the same places as RGB and as Bayer. Returns the count. */
@@ -122,20 +131,51 @@ cc_grid cc_grid_over(const cc_view *view, int per_axis)
     return grid;
 }
 
+static inline cc_sample read_pixel(cc_format format, const cc_view *view, const uint8_t *row, unsigned x)
+{
+    float red = value_at(format, row, 3 * x) - view->site_black[0];
+    float green = value_at(format, row, 3 * x + 1) - view->site_black[1];
+    float blue = value_at(format, row, 3 * x + 2) - view->site_black[2];
+    return (cc_sample){{red, green, blue}, cc_max(red, cc_max(green, blue))};
+}
+
+static inline float read_site(cc_format format, const cc_view *view, const uint8_t *row, unsigned x, unsigned site)
+{
+    return value_at(format, row + site / 2 * view->stride_bytes, x + site % 2) - view->site_black[site];
+}
+
+static inline cc_sample read_cell(cc_format format, const cc_view *view, const uint8_t *row, unsigned x)
+{
+    /* Red's neighbours are green, and blue lies across from it. */
+    unsigned site = view->red_site;
+    float red = read_site(format, view, row, x, site), blue = read_site(format, view, row, x, site ^ 3);
+    float beside = read_site(format, view, row, x, site ^ 1), below = read_site(format, view, row, x, site ^ 2);
+    return (cc_sample){{red, (beside + below) / 2, blue}, cc_max(cc_max(red, blue), cc_max(beside, below))};
+}
+
+/* Each case is compiled for its own format. */
+static inline cc_sample read_unit(const cc_view *view, const uint8_t *row, unsigned x)
+{
+    switch (view->format) {
+    case CC_RGB8:
+        return read_pixel(CC_RGB8, view, row, x);
+    case CC_RGB16:
+        return read_pixel(CC_RGB16, view, row, x);
+    case CC_RAW10:
+        return read_cell(CC_RAW10, view, row, x);
+    case CC_RAW12:
+        return read_cell(CC_RAW12, view, row, x);
+    case CC_BAYER8:
+        return read_cell(CC_BAYER8, view, row, x);
+    default:
+        return read_cell(CC_BAYER16, view, row, x);
+    }
+}
+
 cc_sample cc_sample_at(const cc_grid *grid, int row, int column)
 {
-    const cc_view *view = grid->view;
-    const uint8_t *stored = view->data + (size_t)(grid->top + row * grid->row_step) * view->stride_bytes;
-    unsigned x = (unsigned)(grid->left + column * grid->column_step);
-    cc_sample sample = {{0, 0, 0}, 0};
-    for (unsigned site = 0; site < (unsigned)view->sites; site++) {
-        float value = view->period == 1 ? value_at(view->format, stored, 3 * x + site)
-                                        : value_at(view->format, stored + site / 2 * view->stride_bytes, x + site % 2);
-        value -= view->site_black[site];
-        sample.rgb[view->site_color[site]] += value;
-        sample.peak = cc_max(sample.peak, value);
-    }
-    sample.rgb[1] /= (float)view->period;
+    const uint8_t *stored = grid->view->data + (size_t)(grid->top + row * grid->row_step) * grid->view->stride_bytes;
+    cc_sample sample = read_unit(grid->view, stored, (unsigned)(grid->left + column * grid->column_step));
     return sample.peak > 0 ? sample : (cc_sample){{0, 0, 0}, 0};
 }
 

@@ -9,7 +9,8 @@ typedef struct {
     const uint8_t *data;
     size_t stride_bytes;
     cc_format format;
-    int width, height, period, sites, site_color[4];
+    int width, height, period, sites;
+    unsigned red_site;
     float site_black[4], highest_black, span;
 } cc_view;
 

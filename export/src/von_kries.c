@@ -6,6 +6,8 @@
 /* A multiple of both periods, 2 and 3, and of any vector length, so that compilers vectorise the loop over it. */
 #define BLOCK 48
 
+static const int RGGB_COLORS[] = {0, 1, 1, 2};
+
 typedef struct {
     float black[BLOCK], gain[BLOCK], ceiling;
 } scaling;
@@ -38,8 +40,9 @@ cc_status cc_von_kries(const cc_frame *frame, const float illuminant[3], uint16_
         rows[parity].ceiling = level / view.span * OUT_WHITE + 0.5f;
         for (int index = 0; index < BLOCK; index++) {
             int site = view.period == 1 ? index % 3 : 2 * parity + index % 2;
+            int color = view.period == 1 ? site : RGGB_COLORS[(unsigned)site ^ view.red_site];
             rows[parity].black[index] = view.site_black[site];
-            rows[parity].gain[index] = gains[view.site_color[site]] * OUT_WHITE / view.span;
+            rows[parity].gain[index] = gains[color] * OUT_WHITE / view.span;
         }
     }
     for (int y = 0; y < view.height; y++, out += count) {

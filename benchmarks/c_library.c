@@ -1,0 +1,49 @@
+/* The C library's times on a 12 MP frame, on one thread, best of 15.
+ *
+ *     cc -O3 -Iexport/include benchmarks/c_library.c export/src/[a-z]*.c -lm -o c_library && ./c_library
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "cc_sdk.h"
+
+enum { WIDTH = 4000, HEIGHT = 3000, VALUES = 3 * WIDTH * HEIGHT, SIDE = 48, RUNS = 15 };
+typedef enum { COPY, THUMBNAIL, VON_KRIES } work;
+
+static double best_ms(work what, const cc_frame *frame, uint16_t *out)
+{
+    static float tensor[SIDE * SIDE * 3];
+    const float light[3] = {0.5f, 1, 0.7f};
+    double best = 1e9;
+    for (int run = 0; run < RUNS; run++) {
+        clock_t start = clock();
+        if (what == COPY)
+            memcpy(out, frame->data, frame->size_bytes);
+        else if (what == THUMBNAIL ? cc_thumbnail(frame, tensor, SIDE, SIDE) : cc_von_kries(frame, light, out, VALUES))
+            abort();
+        double ms = 1e3 * (double)(clock() - start) / CLOCKS_PER_SEC;
+        best = ms < best ? ms : best;
+    }
+    return best;
+}
+
+int main(void)
+{
+    static const char *const names[] = {"RGB, 16 bits", "Bayer, 16 bits", "packed RAW10"};
+    const cc_format formats[] = {CC_RGB16, CC_BAYER16, CC_RAW10};
+    const size_t row_bytes[] = {6 * WIDTH, 2 * WIDTH, WIDTH * 5 / 4};
+    uint16_t *pixels = malloc(VALUES * sizeof *pixels), *out = malloc(VALUES * sizeof *out);
+    for (int index = 0; index < VALUES; index++)
+        pixels[index] = (uint16_t)(64 + rand() % 960);
+    puts("| 12 MP frame | `cc_thumbnail` | `cc_von_kries` | `memcpy` of the frame |\n|---|---|---|---|");
+    for (int index = 0; index < 3; index++) {
+        cc_frame frame = {pixels, row_bytes[index] * HEIGHT, 0, WIDTH, HEIGHT, formats[index], CC_RGGB, {64}, 1023};
+        printf("| %s | %.2f ms | %.1f ms | %.1f ms |\n", names[index], best_ms(THUMBNAIL, &frame, out),
+               best_ms(VON_KRIES, &frame, out), best_ms(COPY, &frame, out));
+    }
+    free(pixels);
+    free(out);
+    return 0;
+}

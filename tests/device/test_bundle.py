@@ -1,0 +1,148 @@
+"""`cc-sdk export --bundle`, built and run as an integrator would."""
+
+import json
+import re
+import shutil
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from cc_sdk import Camera, Estimator, read_frame
+from cc_sdk.color import angle_deg
+from tests.device.tools import STRICT_C99, export, require, run, tool
+from tests.frames.scenes import codes, mosaic_of, packed, scene
+
+LAYOUT = "--size 640x480 --bits 10 --packed --stride 832 --pattern bggr --black-level 64"
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def bundle(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("new") / "my bundle"
+    assert export("--camera", "sony_imx135", "--bundle", folder).exit_code == 0
+    return folder
+
+
+@pytest.fixture(scope="module")
+def build(bundle, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("build")
+    run(tool("cmake"), "-S", bundle, "-B", folder, f"-DCMAKE_C_FLAGS={' '.join(STRICT_C99)}")
+    run("cmake", "--build", folder)
+    return folder
+
+
+@pytest.fixture
+def estimate_in_c(bundle, build, tmp_path):
+    require((build / "cc_estimate").exists(), "ONNX Runtime's C package (name its folder in CMAKE_PREFIX_PATH)")
+    (tmp_path / "dump.raw").write_bytes(packed(mosaic_of(codes(2 * scene(480, 640)), "BGGR"), padding=32))
+
+    def estimate(options=LAYOUT, model=bundle / "model.onnx", dump=tmp_path / "dump.raw"):
+        return subprocess.run([build / "cc_estimate", model, dump, *options.split()], capture_output=True, text=True)
+
+    return estimate
+
+
+def test_the_program_prints_what_python_estimates(estimate_in_c, bundle, tmp_path):
+    printed = {name: np.array(rest, float) for name, *rest in map(str.split, estimate_in_c().stdout.splitlines())}
+    layout = {"size": (640, 480), "bits": 10, "packed": True, "stride_bytes": 832, "pattern": "BGGR"}
+    expected = Estimator(bundle / "model.tflite")(read_frame(tmp_path / "dump.raw", black_level=64, **layout))
+    assert angle_deg(printed["illuminant"], expected) < 0.01
+    np.testing.assert_allclose(printed["gains"], expected.gains, rtol=1e-3)
+    np.testing.assert_allclose(printed["gains_q4_8"], 256 * expected.gains, atol=0.6)
+    assert printed["cct_kelvin"][0] == pytest.approx(expected.cct_kelvin, rel=0.003)
+    assert printed["expected_error_deg"][0] == pytest.approx(expected.expected_error_deg, abs=0.02)
+
+
+def test_the_program_says_when_there_is_no_signal(estimate_in_c):
+    lines = estimate_in_c(f"{LAYOUT} --black-level 1023 --white-level 1024").stdout.splitlines()
+    assert lines[-1] == "fallback the frame is black or fully masked"
+    assert angle_deg(np.array(lines[0].split()[1:], float), Camera.load("sony_imx135").daylight_white) < 0.01
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"options": LAYOUT.replace("--stride 832", "")}, "stride"),
+        ({"options": LAYOUT.replace("--black-level 64", "")}, "black level"),
+        ({"options": f"{LAYOUT} --black-level 64,5"}, "black level"),
+        ({"options": f"{LAYOUT} --pattern MONO"}, "value: --pattern"),
+        ({"options": f"{LAYOUT} --size"}, "value: --size"),
+        ({"dump": "missing.raw"}, "missing.raw"),
+        ({"model": __file__}, "ONNX Runtime"),
+    ],
+)
+def test_the_program_refuses_bad_input_by_name(estimate_in_c, arguments, cause):
+    result = estimate_in_c(**arguments)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert cause in result.stderr
+
+
+@pytest.mark.usefixtures("estimate_in_c")
+def test_the_vectors_pass_and_catch_another_cameras_model(bundle, build, tmp_path):
+    assert run(build / "cc_check_vectors", cwd=bundle).count("ok     model") == 4
+    export("--camera", "nikon_d810", "-o", tmp_path / "other.onnx")
+    result = subprocess.run([build / "cc_check_vectors", tmp_path / "other.onnx"], cwd=bundle, capture_output=True)
+    assert (result.returncode, result.stdout.count(b"FAILED model")) == (1, 4)
+
+
+def test_the_vectors_catch_a_changed_frame(bundle, build, tmp_path):
+    shutil.copytree(bundle, tmp_path, dirs_exist_ok=True)
+    frame = tmp_path / "vectors/warm_raw10.raw"
+    frame.write_bytes(frame.read_bytes()[416:] + bytes(416))
+    result = subprocess.run([build / "cc_check_vectors"], cwd=tmp_path, capture_output=True)
+    assert (result.returncode, result.stdout.count(b"FAILED")) == (1, 1)
+
+
+def test_expected_json_describes_its_files(bundle):
+    expected, estimator = json.loads((bundle / "vectors/expected.json").read_text()), Estimator(bundle / "model.onnx")
+    assert expected["format_version"] == 1
+    for vector in expected["vectors"]:
+        options = {key: vector[key] for key in ("pattern", "bits", "stride_bytes", "black_level", "white_level")}
+        size, is_packed = (vector["width"], vector["height"]), "RAW" in vector["format"]
+        estimate = estimator(read_frame(bundle / vector["frame_path"], size=size, packed=is_packed, **options))
+        assert estimate.fallback == vector["fallback"]
+        np.testing.assert_allclose(estimate.gains, vector["gains"], rtol=1e-3)
+
+
+def test_a_camera_name_stays_text_and_a_bundle_needs_no_camera(tmp_path):
+    name = 'a "b" */ ??/\n#error \\ é%s1'
+    replace(Camera.load("nikon_d810"), name=name).save(tmp_path / "camera.json")
+    program = '#include <stdio.h>\n#include "cc_camera.h"\nint main(void) { fputs(CC_CAMERA_NAME, stdout); }\n'
+    for arguments, printed in ((["--camera", tmp_path / "camera.json", "--precision", "int8"], name), ([], "")):
+        folder = tmp_path / str(len(printed))
+        assert export(*arguments, "--bundle", folder).exit_code == 0
+        run(tool("gcc"), *STRICT_C99, "-Iinclude", "-xc", "-", "-o", "name", input=program, cwd=folder)
+        assert run(folder / "name", encoding="utf-8") == printed
+
+
+def test_a_bundle_replaces_nothing(bundle, tmp_path):
+    shutil.copytree(bundle, tmp_path, dirs_exist_ok=True)
+    assert export("--camera", "sony_imx135", "--bundle", tmp_path).exit_code == 0
+    (tmp_path / "src/tracker.c").write_text("/* mine */")
+    (tmp_path / "model.onnx").unlink()
+    before = contents(tmp_path)
+    assert "tracker.c is different" in export("--camera", "sony_imx135", "--bundle", tmp_path).output
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [("--model chromanet_srgb", "photographs"), ("--camera nothing", "camera=nothing"), ("-o a.tflite", "either")],
+)
+def test_a_refused_bundle_leaves_nothing(tmp_path, arguments, cause):
+    result = export(*arguments.split(), "--bundle", tmp_path / "bundle")
+    assert result.exit_code != 0
+    assert cause in result.output
+    assert not any(tmp_path.iterdir())
+
+
+def test_the_guides_example_compiles(bundle):
+    guide = (Path(__file__).parents[2] / "docs/integration.md").read_text("utf-8")
+    (example,) = re.findall(r"^```c\n(.*?)^```", guide, re.MULTILINE | re.DOTALL)
+    assert run(tool("gcc"), *STRICT_C99, "-Iinclude", "-fsyntax-only", "-xc", "-", input=example, cwd=bundle) == ""
