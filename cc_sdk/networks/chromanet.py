@@ -20,6 +20,9 @@ _TO_LIGHT_AXES = np.array([[1.6, 3.2], [-1.6, 3.2]])
 _TO_BRIGHTNESS = np.array([[0.15], [0.2], [0.15]])
 # Relative to the image's mean. Darker pixels, masked ones among them, fade to the typical light's colour.
 _DARK = 0.01
+# Weaker edges than these count as none. Half precision still resolves them.
+_FAINT_EDGE = 0.004
+_FAINT_LOG_EDGE = 0.005
 _OFFSET_SCALE = 0.3
 _OWN_COLOR_SHARE = 0.5
 _LEAST_ERROR_DEG = 0.2
@@ -30,15 +33,33 @@ def _mix(pixels: Any, matrix: np.ndarray) -> Any:
     return ops.conv(pixels, np.asarray(matrix, np.float32)[None, None])
 
 
+def _contrast(pixels: Any) -> Any:
+    """Each value's distance from the mean of its 3 x 3 neighbourhood."""
+    return ops.abs(pixels - ops.average_pool(pixels, 3, 1, "same"))
+
+
+def _texture_features(pixels: Any, log_pixels: Any) -> Any:
+    """At half size: the colours of edges and highlights, which lie nearer to the light's than surfaces do."""
+    to_features = np.hstack([_TO_CHROMA @ _TO_LIGHT_AXES, _TO_BRIGHTNESS])
+    fine_edges = ops.average_pool(_contrast(pixels), 2) + _FAINT_EDGE
+    coarse_edges = _contrast(ops.average_pool(pixels, 2)) + _FAINT_EDGE
+    highlights = ops.max_pool(pixels, 3, 2, "same") + _DARK
+    colors = [_mix(ops.log(each), to_features) for each in (fine_edges, coarse_edges, highlights)]
+    # On a grey surface, chroma holds still while brightness changes, whatever the light (Yang, Gao and Li, 2015).
+    changes = _contrast(_mix(log_pixels, np.hstack([_TO_CHROMA, np.full((3, 1), 1 / 3)])))
+    changes = ops.log((ops.average_pool(changes, 2) + _FAINT_LOG_EDGE) * 20)
+    return ops.concatenate([*colors, _mix(changes, np.array([[1, 0, 0], [0, 1, 0], [-1, -1, 0.5]]))], axis=-1)
+
+
 @register
 class ChromaFeatures(layers.Layer):
-    """From an image at any exposure to (pixel features, each cell's log chroma, the cells' average log chroma)."""
+    """From an image at any exposure to (pixel features, texture features, the cells' log chroma, its average)."""
 
     def __init__(self, typical_light: tuple[float, float, float], **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.typical_light = tuple(typical_light)
 
-    def call(self, images: Any) -> tuple[Any, Any, Any]:
+    def call(self, images: Any) -> tuple[Any, Any, Any, Any]:
         peak = ops.max(images, axis=(1, 2, 3), keepdims=True)
         pixels = _mix(images / (peak + ops.cast(peak <= 0, "float32")), np.diag(1 / np.array(self.typical_light)))
         pixels = pixels / ops.maximum(ops.mean(pixels, axis=(1, 2, 3), keepdims=True), 1e-4)
@@ -50,9 +71,10 @@ class ChromaFeatures(layers.Layer):
 
         # Each pixel's chroma, the same relative to the image's average, and its brightness.
         to_axes = _TO_CHROMA @ _TO_LIGHT_AXES
-        features = _mix(ops.log(pixels + _DARK), np.hstack([to_axes, to_axes, _TO_BRIGHTNESS]))
+        log_pixels = ops.log(pixels + _DARK)
+        features = _mix(log_pixels, np.hstack([to_axes, to_axes, _TO_BRIGHTNESS]))
         features = features - _mix(average, np.pad(_TO_LIGHT_AXES, ((0, 0), (2, 1))))
-        return features, cell_chroma, ops.reshape(average, (-1, 2)) * 3
+        return features, _texture_features(pixels, log_pixels), cell_chroma, ops.reshape(average, (-1, 2)) * 3
 
 
 @register
@@ -98,16 +120,17 @@ def build_chromanet(
         return layers.Dense(units, "relu", kernel_initializer="he_normal", name=name)
 
     image = keras.Input((side, side, 3), name="image")
-    features, cell_chroma, average = ChromaFeatures(typical_light)(image)
-    fine = convolution("trunk_fine", widths[0], 3, 2)(features)
+    features, texture, cell_chroma, average = ChromaFeatures(typical_light)(image)
+    fine = convolution("trunk_pixels", widths[0], 3, 2)(features)
+    fine = layers.Add(dtype=dtype)([fine, layers.Conv2D(widths[0], 1, dtype=dtype, name="texture")(texture)])
     cells = convolution("trunk_cells", widths[1], 3, 2)(fine)
     coarse = convolution("trunk_coarse", widths[2], 3, 2)(cells)
-    summary = layers.Concatenate()(
-        [layers.GlobalAveragePooling2D()(cells), layers.GlobalAveragePooling2D()(coarse), average]
-    )
+    means = [layers.GlobalAveragePooling2D()(each) for each in (cells, coarse)]
+    summary = layers.Concatenate()([*means, layers.Rescaling(0.3)(layers.GlobalMaxPooling2D()(coarse)), average])
     context = dense("context", widths[2])(summary)
     hint = layers.Reshape((1, 1, -1))(layers.Dense(widths[1], name="hint")(context))
-    informed = convolution("voters", 64)(layers.Add(dtype=dtype)([cells, hint]))
+    # In the other order Keras makes this sum a bias, which the GPU delegate misreads.
+    informed = convolution("voters", 64)(layers.Add(dtype=dtype)([hint, cells]))
     confidence = layers.Conv2D(1, 1, kernel_initializer="zeros", use_bias=False, dtype=dtype, name="confidence")
     offsets = layers.Conv2D(2, 1, kernel_initializer="zeros", dtype=dtype, name="offsets")
     illuminant = Vote(typical_light)(confidence(informed), offsets(informed), cell_chroma)

@@ -18,18 +18,18 @@ class Augmentation(Options, frozen=True, kw_only=True):
     """A recipe's `[augmentation]` table. docs/training.md describes each entry."""
 
     blur: Share = 0.5
-    paste: Share = 0.5
-    paint: Share = 0.0
-    single_color: Share = 0.03
+    paste: Share = 0.7
+    paint: Share = 0.15
+    single_color: Share = 0.04
     contrast: NonNegative = 0.1
-    light_transfer: Share = 0.7
-    light_candidates: Count = 4
-    light_jitter: NonNegative = 0.02
-    flatten_lights: Share = 0.0
+    light_transfer: Share = 0.85
+    light_candidates: Count = 2
+    light_jitter: NonNegative = 0.028
     camera_jitter: NonNegative = 0.03
-    saturation: NonNegative = 0.0
-    degradation: Share = 0.1
-    balanced_photographs: Share = 0.35
+    saturation: NonNegative = 0.15
+    degradation: Share = 0.08
+    balanced_photographs: Share = 0.28
+    close_up_photographs: Share = 0.1
 
 
 class Augmenter:
@@ -40,16 +40,19 @@ class Augmenter:
         self.space = "native" if scenes.scenes.finished else space
         self.log_lights = np.log(scenes.illuminants / scenes.illuminants[:, 1:2])
         weights = np.where(scenes.scenes.subsets == "lab_printouts", _PRINTOUT_WEIGHT, 1.0)
-        self.light_odds = weights / weights.sum()
-        weights = weights * _density(self.log_lights, weights) ** -options.flatten_lights
-        self.scene_odds = weights / weights.sum()
+        self.odds = weights / weights.sum()
 
     def draw(self, rng: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
-        return self.render(rng, rng.choice(len(self.scenes), count, p=self.scene_odds))
+        return self.render(rng, rng.choice(len(self.scenes), count, p=self.odds))
 
     def render(self, rng: np.random.Generator, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         images = self._rearranged(rng, indices)
         matrices = self._color_responses(rng, indices)
+        if self.space == "srgb":
+            # Balanced, so that a frame full of one subject's colour is left alone when in doubt.
+            for place in np.flatnonzero(rng.random(len(indices)) < self.options.close_up_photographs):
+                images[place] = views.close_up(rng, images[place])
+                matrices[place] /= matrices[place].sum(axis=1, keepdims=True)
         labels = matrices.sum(axis=2)
         degrade = rng.random((len(indices), len(DEGRADATIONS))) < self.options.degradation
         for place, image in enumerate(images):
@@ -107,7 +110,7 @@ class Augmenter:
     def _new_lights(self, rng: np.random.Generator, indices: np.ndarray) -> np.ndarray:
         """The nearest of a few random training lights, which keeps outdoor scenes mostly under daylight."""
         options, own = self.options, self.log_lights[indices]
-        donors = rng.choice(len(self.scenes), (len(own), options.light_candidates), p=self.light_odds)
+        donors = rng.choice(len(self.scenes), (len(own), options.light_candidates), p=self.odds)
         nearest = np.linalg.norm(self.log_lights[donors] - own[:, None], axis=-1).argmin(axis=1)
         transferred = self.log_lights[donors[np.arange(len(own)), nearest]]
         lights = np.where(rng.random((len(own), 1)) < options.light_transfer, transferred, own)
@@ -119,10 +122,3 @@ def _similar_lights(rng: np.random.Generator, log_lights: np.ndarray) -> np.ndar
     count = len(log_lights)
     distances = np.linalg.norm(log_lights[:, None] - log_lights, axis=-1)
     return (distances + 9 * np.eye(count) + 3 * (rng.random((count, count)) > 1 / 8)).argmin(axis=1)
-
-
-def _density(log_lights: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """How much of the set shares each light's neighbourhood in log chroma."""
-    _, cells = np.unique(np.round(log_lights / 0.15), axis=0, return_inverse=True)
-    # The floor keeps a lone, perhaps mislabelled, light from being drawn all the time.
-    return np.bincount(cells, weights)[cells] + 0.005 * weights.sum()

@@ -22,7 +22,7 @@ class Network(Options, frozen=True, kw_only=True):
     """A recipe's `[network]` table."""
 
     side: Annotated[int, Meta(ge=16, multiple_of=8)] = 48
-    widths: tuple[Count, Count, Count] = (32, 48, 64)
+    widths: tuple[Count, Count, Count] = (32, 64, 64)
 
 
 def _build(recipe: Recipe, dtype: str) -> keras.Model:
@@ -41,7 +41,9 @@ def _prepare_validation(recipe: Recipe, scenes: WorkingScenes) -> WorkingScenes:
     """Weights for any sensor, or for photographs, are validated on fixed simulations of those."""
     if recipe.space not in ("any", "srgb") or scenes.scenes.finished:
         return scenes
-    plain = Augmentation(paste=0, paint=0, single_color=0, contrast=0, light_transfer=0, degradation=0)
+    plain = Augmentation(
+        paste=0, paint=0, single_color=0, contrast=0, light_transfer=0, degradation=0, close_up_photographs=0
+    )
     augmenter = Augmenter(scenes, plain, recipe.space, read_options(recipe.network, Network, "network").side)
     rng = np.random.default_rng(0)
     indices = np.tile(np.arange(len(scenes)), _RENDERINGS_PER_SCENE)

@@ -18,6 +18,16 @@ def shift_black(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
     return image + rng.normal(0, 0.02)
 
 
+def add_fringes(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
+    """Red and blue a little apart, as they sit in a small Bayer frame."""
+    red, green, blue = cv2.split(image)
+    height, width = green.shape
+    centre, shift = (np.array([width, height]) - 1) / 2, rng.uniform(-0.15, 0.15, 2)
+    red = cv2.getRectSubPix(red, (width, height), tuple(centre + shift))
+    blue = cv2.getRectSubPix(blue, (width, height), tuple(centre - shift))
+    return cv2.merge([red, green, blue])
+
+
 def zone_grid(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
     """An ISP's zone means, enlarged again as the runtime does."""
     zones = cv2.resize(image, _ZONE_GRIDS[rng.integers(len(_ZONE_GRIDS))], interpolation=cv2.INTER_AREA)
@@ -38,4 +48,4 @@ def mask_box(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
 
 
 # Masks come last, so that masked pixels stay exactly 0.
-DEGRADATIONS = (zone_grid, add_noise, shift_black, mask_highlights, mask_box)
+DEGRADATIONS = (add_fringes, zone_grid, add_noise, shift_black, mask_highlights, mask_box)

@@ -12,7 +12,7 @@ _MID_GREY = 0.18
 # Where the runtime takes a photograph's pixels as clipped: code 250, in linear light.
 _CLIPPED = 0.955
 _REFERENCE_CAMERA = "canon_5dsr"
-_LARGEST_CAST_MIRED = 135
+_USUAL_CAST_MIRED, _LARGEST_CAST_MIRED = 115, 180
 
 
 @cache
@@ -32,9 +32,11 @@ def _cast_table() -> np.ndarray:
 
 def random_casts(rng: np.random.Generator, count: int, balanced_share: float) -> np.ndarray:
     """(count, 3) colours of a grey in linear sRGB: neutral, or warm or cool with a little tint."""
-    log_casts = _cast_table()[rng.integers(len(_cast_table()), size=count)]
-    # Fluorescent lamps and mistaken tint sliders give the occasional strong green or magenta.
-    log_casts += rng.normal(0, np.where(rng.random((count, 1)) < 0.12, 0.14, 0.03), (count, 3))
+    # Now and then the cast is as strong as tungsten on a daylight setting, or as green as a fluorescent lamp.
+    is_strong, is_tinted = rng.random((2, count)) < 0.08
+    mireds = rng.uniform(-1, 1, count) * np.where(is_strong, _LARGEST_CAST_MIRED, _USUAL_CAST_MIRED)
+    log_casts = _cast_table()[(mireds + _LARGEST_CAST_MIRED).astype(int)]
+    log_casts[:, 1] += rng.normal(0, np.where(is_tinted, 0.15, 0.02 + 0.0005 * np.abs(mireds)))
     log_casts[rng.random(count) < balanced_share] = 0
     return unit_length(np.exp(log_casts)) * np.sqrt(3)
 

@@ -50,6 +50,17 @@ def paint(rng: np.random.Generator, image: np.ndarray, stencil: np.ndarray) -> N
         cv2.copyTo(cv2.transform(image, np.diag(color / color.max())), inside, image)
 
 
+def close_up(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
+    """A subject of one colour that fills the frame, as fur, wood, petals or a dusk sky do.
+
+    Its colour pales in the highlights and deepens in the shadows, which a colour cast does not.
+    """
+    brightness = np.log(image[..., 1:2] + 0.02)
+    depth = np.clip((np.quantile(brightness, 0.98) - brightness) * rng.uniform(0.3, 1.5), rng.uniform(0, 0.7), 1.5)
+    warmth, tint = rng.normal(0.15, 0.35), rng.normal(0, 0.1)
+    return (image * np.exp(depth * [warmth, tint, -warmth])).astype(np.float32)
+
+
 def single_color(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
     """A grey card or a plain wall, from flat to fully textured.
 
