@@ -7,7 +7,7 @@ from typing import Any
 import click
 import numpy as np
 
-from cc_sdk.cli.evaluate import reading_options
+from cc_sdk.cli.frame_options import reading_options
 from cc_sdk.cli.train_extra import require_train_extra
 from cc_sdk.datasets import Scenes, load_scenes, split_validation
 from cc_sdk.errors import CCError

@@ -60,6 +60,8 @@ def train(
         network.set_weights(checkpoint.arrays["weights"])
     elif recipe.start_from:
         _copy_weights(recipe.start_from, network)
+        # The starting weights compete too, so that fine-tuning cannot end worse than it began.
+        _record(checkpoint, recipe.stages[0], None, _mean_errors(network, validations), network.get_weights())
     for stage in recipe.stages[checkpoint.stage :]:
         task = method.task(network, recipe, stage, training)
         _run_stage(recipe, stage, network, task, validations, checkpoint, path)
@@ -94,7 +96,7 @@ def _run_stage(
                 objective.reset_metrics()
                 losses.append(float(objective.train_on_batch(*task.draw_batch(rng))))
                 bar.update()
-            errors = {name: float(scene_errors_deg(network, scenes).mean()) for name, scenes in validations.items()}
+            errors = _mean_errors(network, validations)
             if not np.isfinite([*losses, *errors.values()]).all():
                 raise CCError(f"Training diverged by step {step + 1}. Lower learning_rate={stage.learning_rate}.")
             checkpoint.step = step + 1
@@ -104,8 +106,12 @@ def _run_stage(
             bar.set_postfix({name: f"{error:.2f}°" for name, error in errors.items()})
 
 
+def _mean_errors(network: keras.Model, validations: Mapping[str, WorkingScenes]) -> dict[str, float]:
+    return {name: float(scene_errors_deg(network, scenes).mean()) for name, scenes in validations.items()}
+
+
 def _record(
-    checkpoint: Checkpoint, stage: Stage, loss: float, errors: dict[str, float], weights: list[np.ndarray]
+    checkpoint: Checkpoint, stage: Stage, loss: float | None, errors: dict[str, float], weights: list[np.ndarray]
 ) -> None:
     checkpoint.history.append({"stage": stage.name, "step": checkpoint.step, "loss": loss, "errors_deg": errors})
     checkpoint.arrays["weights"] = weights

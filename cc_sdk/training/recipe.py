@@ -87,11 +87,13 @@ def with_overrides(recipe: Recipe, overrides: Iterable[str]) -> Recipe:
 
 
 def for_fine_tuning(recipe: Recipe, start_from: str) -> Recipe:
-    """The recipe's last stage alone, short and gentle, starting from trained weights."""
-    last = recipe.stages[-1]
-    steps = min(last.steps, _FINE_TUNING_STEPS)
-    stage = replace(last, steps=steps, learning_rate=last.learning_rate / 10, validate_every=max(steps // 10, 1))
-    return replace(recipe, start_from=start_from, stages=(stage,))
+    """The recipe with short, gentle stages, starting from trained weights."""
+
+    def gentle(stage: Stage) -> Stage:
+        steps = min(stage.steps, _FINE_TUNING_STEPS)
+        return replace(stage, steps=steps, learning_rate=stage.learning_rate / 10, validate_every=max(steps // 10, 1))
+
+    return replace(recipe, start_from=start_from, stages=tuple(map(gentle, recipe.stages)))
 
 
 def read_options(table: dict[str, Any], kind: type[OptionsT], where: str) -> OptionsT:

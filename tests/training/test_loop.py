@@ -1,0 +1,95 @@
+from dataclasses import replace
+from pathlib import Path
+from shutil import copytree
+
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from cc_sdk import CCError
+from cc_sdk.training import methods
+from cc_sdk.training.checkpoint import CHECKPOINT_FILE, Checkpoint
+from cc_sdk.training.loop import train
+from cc_sdk.training.losses import unit_distance
+from cc_sdk.training.method import scene_errors_deg
+from cc_sdk.training.recipe import load_recipe
+from tests.training.scenes import grey_scenes
+
+VERSION_1 = Path(__file__).with_name("version_1")
+
+
+def run(folder, *overrides):
+    recipe = load_recipe(VERSION_1 / "recipe.toml", overrides)
+    return train(recipe, grey_scenes(32), {"validation": grey_scenes(8, seed=1)}, folder)
+
+
+def interrupt_at(monkeypatch, step):
+    chromanet, drawn = methods.METHODS["chromanet"], iter(range(step))
+
+    def task(*arguments):
+        whole = chromanet.task(*arguments)
+
+        def draw_batch(rng):
+            if next(drawn, None) is None:
+                raise KeyboardInterrupt
+            return whole.draw_batch(rng)
+
+        return replace(whole, draw_batch=draw_batch)
+
+    monkeypatch.setitem(methods.METHODS, "chromanet", replace(chromanet, task=task))
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    return folder, run(folder)
+
+
+def test_training_learns_and_returns_its_best_weights(finished):
+    _, trained = finished
+    errors = [entry["errors_deg"]["validation"] for entry in trained.checkpoint.history]
+    assert min(errors) < errors[0] / 2
+    best = scene_errors_deg(trained.network("validation"), grey_scenes(8, seed=1)).mean()
+    assert best == pytest.approx(min(errors), abs=1e-3)
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(finished, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        interrupt_at(patch, 25)
+        run(tmp_path)
+    assert Checkpoint.load(tmp_path / CHECKPOINT_FILE).step == 20
+    resumed, whole = run(tmp_path).checkpoint.arrays["weights"], finished[1].checkpoint.arrays["weights"]
+    for first, second in zip(resumed, whole, strict=True):
+        np.testing.assert_allclose(first, second, atol=1e-4)
+
+
+def test_a_folder_with_another_run_is_left_alone(finished):
+    folder, _ = finished
+    before = (folder / CHECKPOINT_FILE).read_bytes()
+    with pytest.raises(CCError, match="recipe differ"):
+        run(folder, "seed=1")
+    assert (folder / CHECKPOINT_FILE).read_bytes() == before
+
+
+def test_a_version_1_checkpoint_resumes(tmp_path):
+    copytree(VERSION_1, tmp_path, dirs_exist_ok=True)
+    stored = Checkpoint.load(tmp_path / CHECKPOINT_FILE)
+    history = run(tmp_path).checkpoint.history
+    assert 0 < len(stored.history) < len(history)
+    assert history[: len(stored.history)] == stored.history
+
+
+def test_a_damaged_checkpoint_is_named(tmp_path):
+    (tmp_path / CHECKPOINT_FILE).write_bytes((VERSION_1 / CHECKPOINT_FILE).read_bytes()[:999])
+    with pytest.raises(CCError, match="damaged"):
+        run(tmp_path)
+
+
+def test_the_loss_is_one_angle_per_sample_with_a_finite_slope_at_zero():
+    labels = np.array([[1, 0, 0], [1, 0, 0]], np.float32)
+    estimates = tf.Variable([[1, 0, 0], [np.cos(0.1), np.sin(0.1), 0]], dtype="float32")
+    with tf.GradientTape() as tape:
+        losses = unit_distance(labels, estimates)
+    np.testing.assert_allclose(keras.ops.convert_to_numpy(losses), [0, 0.1], atol=0.004)
+    assert np.isfinite(tape.gradient(losses, estimates)).all()
