@@ -1,0 +1,77 @@
+"""What each fault of a real pipeline adds to chromanet's mean error on unseen cameras.
+
+Usage: python benchmarks/robustness.py $CC_SDK_DATA
+"""
+
+import cv2
+import numpy as np
+from unseen import print_table, unseen_sets
+
+import cc_sdk
+from cc_sdk.color import angle_deg
+
+rng = np.random.default_rng(0)
+
+
+def resized(width, height, interpolation=cv2.INTER_AREA):
+    return lambda image: cv2.resize(image, (width, height), interpolation=interpolation)
+
+
+def tilted(image):
+    return cv2.warpAffine(image, cv2.getRotationMatrix2D((31.5, 31.5), 30, 1), (64, 64), flags=cv2.INTER_NEAREST)
+
+
+def noisy(image, electrons=1000, read_noise=2):
+    return (rng.poisson(image * electrons) + rng.normal(0, read_noise, image.shape)) * (image > 0) / electrons
+
+
+def black_shifted(codes):
+    return lambda image: np.maximum(image + codes / 1023, 0) * (image > 0)
+
+
+def third_clipped(image):
+    return np.minimum(image / np.quantile(image.max(axis=-1), 2 / 3), 1)
+
+
+def third_masked(image):
+    return image * (np.arange(64) >= 64 / 3)[:, None]
+
+
+def two_degrees_off(light):
+    """Gains that turn a light by 2 degrees in a random direction, as a sensor unlike its profile does."""
+    sideways = np.cross(light, rng.normal(size=3))
+    return 1 + np.tan(np.radians(2)) * sideways / np.linalg.norm(sideways) / light
+
+
+FAULTS = {
+    "smooth, like an area-averaged frame (blur of 0.7 pixels)": lambda image: cv2.GaussianBlur(image, (0, 0), 0.7),
+    "point-sampled to 48 x 48": resized(48, 48, cv2.INTER_NEAREST_EXACT),
+    "32 x 32 zones": resized(32, 32),
+    "16 x 12 zones": resized(16, 12),
+    "a quarter turn": np.rot90,
+    "turned by 30 degrees": tilted,
+    "squeezed to 16:9": resized(64, 36),
+    "noise: 1,000 electrons per pixel at the peak, read noise 2": noisy,
+    "2 codes of 1023 of black left in": black_shifted(2),
+    "2 codes too many taken off": black_shifted(-2),
+    "the brightest third clipped": third_clipped,
+    "a third masked": third_masked,
+}
+
+
+def mean_error(scenes, fault=lambda image: image, sensor_gains=np.ones_like):
+    estimators = {name: cc_sdk.Estimator("chromanet", name) for name in set(scenes.cameras)}
+    errors = []
+    for name, image, light in zip(scenes.cameras, scenes.images, scenes.illuminants, strict=True):
+        gains, white = sensor_gains(light), 1 if fault is third_clipped else None
+        estimate = estimators[name](fault(image.astype(np.float32) * gains), black_level=0, white_level=white)
+        errors.append(angle_deg(estimate, light * gains))
+    return np.mean(errors)
+
+
+sets = unseen_sets()
+clean = np.array([mean_error(scenes) for scenes in sets.values()])
+cases = {name: {"fault": fault} for name, fault in FAULTS.items()}
+cases["a profile 2 degrees off"] = {"sensor_gains": two_degrees_off}
+costs = {name: [mean_error(scenes, **case) for scenes in sets.values()] - clean for name, case in cases.items()}
+print_table(["Input", *sets], [[name, *(f"{cost:+.2f}" for cost in each)] for name, each in costs.items()])
