@@ -13,3 +13,10 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("set CC_SDK_DATA to the folder of public data")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CC_SDK_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
