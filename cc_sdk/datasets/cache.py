@@ -24,6 +24,8 @@ from cc_sdk.frames import as_frame, make_thumbnail, read_frame
 FORMAT_VERSION = 1
 
 _RELEASE = version("cc-sdk")
+# A mask that keeps less is far more likely to mark the chart than the scene.
+_LEAST_KEPT_SHARE = 0.2
 
 
 class CacheError(CCError):
@@ -117,4 +119,10 @@ def _read_mask(path: Path, shape: tuple[int, int]) -> np.ndarray:
             levels = np.asarray(picture.convert("L"))
     except (OSError, ValueError, Image.DecompressionBombError) as error:
         raise CCError(f"A mask is a picture, such as a PNG. Received: mask={path} ({error}).") from error
-    return levels > levels.max() / 2
+    usable = levels > levels.max() / 2
+    if usable.mean() < _LEAST_KEPT_SHARE:
+        raise CCError(
+            f"A mask is black on the chart, white elsewhere, and keeps at least {_LEAST_KEPT_SHARE:.0%} of the image. "
+            f"Received: mask={path}, which keeps {usable.mean():.0%}. Invert it."
+        )
+    return usable

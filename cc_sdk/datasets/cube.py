@@ -1,13 +1,14 @@
 """Cube+ (Banić, Koščević and Lončarić), and Cube++ with its small version SimpleCube++ (Ershov et al., 2020)."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from cc_sdk.cameras import Camera
 from cc_sdk.datasets.folder import Folder, read_numbers
-from cc_sdk.datasets.labels import LabelledImage, Target
+from cc_sdk.datasets.labels import LabelledImage, Target, refuse_problems
 from cc_sdk.errors import CCError
 from cc_sdk.tables import Table, read_table, read_text
 
@@ -52,6 +53,8 @@ def read_cube_plus_plus(folder: Folder) -> list[LabelledImage]:
         for name, label in zip(table.text(table.column("image")), labels.tolist(), strict=True):
             image = _cube_image(pictures.file(f"{name}.png"), label, None if is_simple else _CUBE_PLUS_PLUS_CORNER)
             images.append(replace(image, subset=subset))
+    repeats = [f"{name} is listed {n} times" for name, n in Counter(image.name for image in images).items() if n > 1]
+    refuse_problems("Cube++ and SimpleCube++ show the same scenes.", repeats, "Give the folder of one of them.")
     return images
 
 

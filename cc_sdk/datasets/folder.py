@@ -60,8 +60,12 @@ def read_mat(path: Path) -> dict[str, Any]:
     return loadmat(path, simplify_cells=True)
 
 
+def read_lines(path: Path) -> list[str]:
+    """The lines of a text file that are not empty, stripped."""
+    return [line.strip() for line in path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+
+
 def read_numbers(path: Path) -> list[list[float]]:
     """The numbers on each line of a text file that is not empty."""
     with reading(path):
-        lines = path.read_text(encoding="utf-8-sig").replace(",", " ").splitlines()
-        return [[float(word) for word in line.split()] for line in lines if line.strip()]
+        return [[float(word) for word in line.replace(",", " ").split()] for line in read_lines(path)]

@@ -8,7 +8,8 @@ from cc_sdk.datasets.folder import Folder, read_mat, read_numbers, reading
 from cc_sdk.datasets.labels import LabelledImage, Target
 from cc_sdk.errors import CCError
 
-LABELS = "real_illum_568.mat"
+# As distributed, the name has two dots before the suffix. Many copies have one.
+LABELS = "real_illum_568.*mat"
 
 # Black and white levels as in google/ffcc. The file name tells the camera.
 _CANON_5D, _CANON_1DS = ("canon_5d", 129, 3692), ("canon_1ds", 0, 3692)
@@ -16,14 +17,14 @@ _CANON_5D, _CANON_1DS = ("canon_5d", 129, 3692), ("canon_1ds", 0, 3692)
 
 def read_gehler_shi(folder: Folder) -> list[LabelledImage]:
     """The labels have no names: they follow the sorted file names, so the set must be complete."""
-    with reading(labels_file := folder.file(LABELS)):
+    with reading(labels_file := folder.file(folder.matching(LABELS)[0].name)):
         labels = np.reshape(read_mat(labels_file)["real_rgb"], (-1, 3)).tolist()
     # The chart files name the images too, so that a missing image is named and shifts no label.
     charts = [path.name[: -len("_macbeth.txt")] for path in folder.matching("*_macbeth.txt")]
     names = sorted({name.upper(): name for name in charts + [p.stem for p in folder.matching("*.png")]}.items())
     if len(names) != len(labels):
         raise CCError(
-            f"{LABELS} labels the PNG files in order, so it needs them all and no others. "
+            f"{labels_file.name} labels the PNG files in order, so it needs them all and no others. "
             f"Received: labels={len(labels)}, images={len(names)}."
         )
     images = []

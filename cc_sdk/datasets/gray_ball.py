@@ -4,7 +4,7 @@ from pathlib import PureWindowsPath
 
 import numpy as np
 
-from cc_sdk.datasets.folder import Folder, read_mat, reading
+from cc_sdk.datasets.folder import Folder, read_lines, read_mat, reading
 from cc_sdk.datasets.labels import LabelledImage, Target
 from cc_sdk.errors import CCError
 
@@ -18,7 +18,7 @@ _GAMMA = 2.2
 def read_gray_ball(folder: Folder) -> list[LabelledImage]:
     """Each clip is a place and a fold. Frames that the list leaves out have no label."""
     with reading(list_file := folder.file(LIST)):
-        frames = [PureWindowsPath(line).parts[-2:] for line in list_file.read_text(encoding="utf-8-sig").split()]
+        frames = [PureWindowsPath(line).parts[-2:] for line in read_lines(list_file)]
         clips = sorted({clip for clip, _ in frames})
     labels_files = folder.matching("*.mat")
     if len(labels_files) != 1:

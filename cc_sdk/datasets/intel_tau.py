@@ -3,7 +3,7 @@
 import re
 from pathlib import Path, PurePath, PureWindowsPath
 
-from cc_sdk.datasets.folder import Folder, read_numbers, reading
+from cc_sdk.datasets.folder import Folder, read_lines, read_numbers, reading
 from cc_sdk.datasets.labels import LabelledImage
 from cc_sdk.errors import CCError
 
@@ -12,6 +12,7 @@ LABELS = "*.wp"
 _IDENTITY = re.compile(
     r".*(?P<camera>5dsr|d810|imx135).*(?P<subset>field_?3_?cam|field|lab_printouts|lab_realscene).*?(?P<number>\d+)"
 )
+_NAME = re.compile(r"(c_5dsr|n_d810|s_imx135)_\w*(field|lab)\w*_\d+")
 _CAMERAS = {"5dsr": "canon_5dsr", "d810": "nikon_d810", "imx135": "sony_imx135"}
 _FOLD_LISTS = "*filelist_subset[0-9][0-9].txt"
 
@@ -21,6 +22,11 @@ def read_intel_tau(folder: Folder) -> list[LabelledImage]:
     folds = _read_folds(folder)
     files = folder.matching(LABELS) + folder.matching("*.tiff") + folder.matching("*.plain16")
     return [_read_image(stem, folds) for stem in dict.fromkeys(file.with_suffix("") for file in files)]
+
+
+def is_intel_tau(name: str) -> bool:
+    """Whether an image has one of this set's names."""
+    return _NAME.fullmatch(name.lower()) is not None
 
 
 def place_of(name: str, subset: str) -> str:
@@ -66,6 +72,6 @@ def _read_folds(folder: Folder) -> dict[tuple[str, str, int], int]:
     folds = {}
     for file in folder.matching(_FOLD_LISTS) or above:
         with reading(file):
-            for line in file.read_text(encoding="utf-8-sig").split():
+            for line in read_lines(file):
                 folds[_identify(PureWindowsPath(line).with_suffix(""))] = int(file.stem[-2:])
     return folds

@@ -11,10 +11,11 @@ from cc_sdk.cameras import Camera, CameraLike
 from cc_sdk.datasets import cube, gehler_shi, gray_ball, intel_tau, nus
 from cc_sdk.datasets.assembly import assemble_scenes
 from cc_sdk.datasets.folder import Folder, reading
+from cc_sdk.datasets.label_check import check_labels_fit
 from cc_sdk.datasets.label_table import read_label_table
 from cc_sdk.datasets.labels import LabelledImage
 from cc_sdk.datasets.scenes import Scenes
-from cc_sdk.datasets.thumbnails import INDEX, read_thumbnails
+from cc_sdk.datasets.thumbnails import INDEX, is_foreign, read_thumbnails
 from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike
 
@@ -54,15 +55,11 @@ def load_scenes(
     if "frame_size" in options:
         options["size"] = options.pop("frame_size")
     try:
-        if not (archives := _thumbnail_files(Path(path))):
-            return assemble_scenes(_with_camera(_read_labels(Path(path)), profile), size or _USUAL_SIZE, options)
+        scenes = _read_scenes(Path(path), size, profile, options)
     except OSError as error:
         raise CCError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
-    if options:
-        raise CCError(f"Thumbnails are linear with black at 0, and take no frame options. Received: {options}.")
-    if profile is not None:
-        _require_one_camera({archive.stem for archive in archives})
-    return Scenes.join([read_thumbnails(archive, size, profile) for archive in archives])
+    check_labels_fit(scenes)
+    return scenes
 
 
 def holds_thumbnails(path: PathLike) -> bool:
@@ -71,10 +68,20 @@ def holds_thumbnails(path: PathLike) -> bool:
         return bool(_thumbnail_files(Path(path)))
 
 
+def _read_scenes(path: Path, size: tuple[int, int] | None, profile: Camera | None, options: dict[str, Any]) -> Scenes:
+    if not (archives := _thumbnail_files(path)):
+        return assemble_scenes(_with_camera(_read_labels(path), profile), size or _USUAL_SIZE, options)
+    if options:
+        raise CCError(f"Thumbnails are linear with black at 0, and take no frame options. Received: {options}.")
+    if profile is not None:
+        _require_one_camera({archive.stem for archive in archives})
+    return Scenes.join([read_thumbnails(archive, size, profile) for archive in archives])
+
+
 def _thumbnail_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path] if path.suffix.lower() == ".npz" else []
-    return [] if _tables_in(path) else Folder(path).matching("*.npz")
+    return [] if _tables_in(path) else [file for file in Folder(path).matching("*.npz") if not is_foreign(file)]
 
 
 def _read_labels(path: Path) -> list[LabelledImage]:

@@ -32,6 +32,12 @@ def read_thumbnails(file: Path, size: tuple[int, int] | None, profile: Camera | 
     return Scenes(images, labels, names, cameras, subsets, folds, places, {profile.name: profile} if profile else {})
 
 
+def is_foreign(file: Path) -> bool:
+    """Whether a .npz found in a data set's folder is something else, such as a run's checkpoint."""
+    with reading(file), np.load(file) as arrays:
+        return not {"images", "illuminants", "names"} & set(arrays.files)
+
+
 def _check(file: Path, images: np.ndarray, illuminants: np.ndarray, names: np.ndarray) -> None:
     if images.ndim != 4 or images.shape[3] != 3 or not 0 < len(images) == len(illuminants) == len(names):
         raise CCError(

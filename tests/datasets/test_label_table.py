@@ -1,5 +1,6 @@
 import shutil
 import tracemalloc
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -9,6 +10,7 @@ import pytest
 from cc_sdk import Camera, CCError, read_frame
 from cc_sdk.color import angle_deg
 from cc_sdk.datasets import Scenes, cache, check_no_leak, load_scenes, scene_cameras, split_validation
+from cc_sdk.datasets.label_check import check_labels_fit
 from tests.datasets.builders import LIGHT, assert_only_greys_are_left, write_grey_scene
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -156,3 +158,33 @@ def test_memory_does_not_grow_with_the_set(load, tmp_path):
 def test_what_is_no_data_set(tmp_path, name, message):
     with pytest.raises(CCError, match=message):
         load_scenes(tmp_path / name)
+
+
+def test_an_inverted_mask_is_refused(load, tmp_path):
+    cv2.imwrite(str(tmp_path / "mask.png"), np.uint8(255 * (np.indices((40, 60))[0] < 4)))
+    with pytest.raises(CCError, match=r"keeps 10%\. Invert"):
+        load("image,r,g,b,mask\na.png,0.5,1,0.8,mask.png")
+
+
+def test_gains_in_place_of_lights_are_refused(load):
+    with pytest.raises(CCError, match=r"camera=second, .* gains"):
+        load("image,r,g,b,camera\na.png,0.5,1,0.8,first\nb.png,2,1,1.25,second")
+
+
+def test_images_saved_with_red_and_blue_swapped_are_refused(load, tmp_path):
+    lights = np.linspace((0.9, 1, 0.35), (0.4, 1, 0.8), 8)
+    for number, light in enumerate(lights):
+        write_grey_scene(tmp_path / f"{number}.png", light[::-1], seed=number)
+    rows = "".join(f"{number}.png,{red},1,{blue}\n" for number, (red, _, blue) in enumerate(lights))
+    assert len(load(f"image,b,g,r\n{rows}")) == 8
+    with pytest.raises(CCError, match="red and blue swapped"):
+        load(f"image,r,g,b\n{rows}")
+
+
+def test_no_run_of_real_scenes_is_taken_for_mislabelled(real_data):
+    scenes = load_scenes(real_data / "thumbnails/gehler_shi")
+    for count in (1, 8):
+        for start in range(0, len(scenes) - count, count):
+            check_labels_fit(run := scenes.select(np.arange(start, start + count)))
+    with pytest.raises(CCError, match="gains"):
+        check_labels_fit(replace(run, illuminants=1 / run.illuminants))

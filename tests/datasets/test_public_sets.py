@@ -72,12 +72,16 @@ def gehler_shi(tmp_path):
         write_grey_scene(path, light, black, chart=np.s_[6:15, 31:50], clipped=(np.s_[-3:], 3692))
         corners = "30 20\n15 2.5\n25 2.5\n15 7.5\n25 7.5\n"  # At half the size, and not in the outline's order.
         (tmp_path / "coordinates" / f"{path.stem}_macbeth.txt").write_text(corners + "1 1\n" * 96)
-    savemat(tmp_path / "real_illum_568.mat", {"real_rgb": 1000 * LIGHTS})
+    savemat(tmp_path / "real_illum_568..mat", {"real_rgb": 1000 * LIGHTS})
     savemat(tmp_path / "threefoldCVsplit.mat", {"te_split": cells([np.array([3]), np.array([1]), np.array([2])])})
     return tmp_path
 
 
-def test_gehler_shi(gehler_shi):
+@pytest.mark.parametrize("labels", ["real_illum_568..mat", "real_illum_568.mat"])
+def test_gehler_shi(gehler_shi, labels):
+    (gehler_shi / "real_illum_568..mat").rename(gehler_shi / labels)
+    (gehler_shi / "run").mkdir()
+    np.savez(gehler_shi / "run/checkpoint.npz", header="{}")
     scenes = load_scenes(gehler_shi)
     assert_only_greys_are_left(scenes)
     assert scenes.cameras.tolist() == ["canon_1ds", "canon_5d", "canon_5d"]
@@ -168,6 +172,9 @@ def test_simple_cube_keeps_its_test_part_out_of_training(tmp_path):
     scenes = load_scenes(tmp_path)
     assert_only_greys_are_left(scenes)
     assert sorted(name for side in split_validation(scenes) for name in side.names) == ["00_0001", "00_0003"]
+    shutil.copytree(tmp_path / "test", tmp_path / "full_size")
+    with pytest.raises(CCError, match="00_0002 is listed 2 times"):
+        load_scenes(tmp_path)
 
 
 def test_a_real_simple_cube_image(real_data, tmp_path):
@@ -183,14 +190,14 @@ def test_gray_ball(tmp_path):
     encoded = np.array([200, 180, 140])
     frame = np.full((240, 360, 3), encoded[::-1], np.uint8)
     cv2.circle(frame, (280, 200), 45, (0, 0, 230), -1)
-    for name in ("SFU/00010.jpg", "SFU/00670.jpg", "Metrotown/00010.jpg"):
+    for name in ("SFU/00010.jpg", "SFU/00670.jpg", "False Creek/00010.jpg"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         cv2.imwrite(str(tmp_path / name), frame)
-    (tmp_path / "file.lst").write_text("raw/SFU/00010.jpg\nraw/Metrotown/00010.jpg\n")
+    (tmp_path / "file.lst").write_text("raw/SFU/00010.jpg\nraw/False Creek/00010.jpg\n")
     savemat(tmp_path / "real_illum_11346.mat", {"real_rgb": [encoded / encoded.sum()] * 2})
     scenes = load_scenes(tmp_path)
     assert scenes.finished
-    assert scenes.places.tolist() == ["SFU", "Metrotown"]
+    assert scenes.places.tolist() == ["SFU", "False Creek"]
     assert scenes.folds.tolist() == [2, 1]
     image = scenes.images[0]
     assert angle_deg(image[image.any(axis=-1)], scenes.illuminants[0]).max() < 2
