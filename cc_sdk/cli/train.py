@@ -63,13 +63,7 @@ def command(
     def load(paths: Sequence[Path]) -> Scenes:
         return Scenes.join([load_scenes(path, recipe.image_size, camera, **reading) for path in paths])
 
-    scenes, held_out = _without(load(data), left_out), None
-    if hold_out is not None:
-        scenes, held_out = split_validation(scenes, hold_out, seed=1)
-    if validation:
-        training, chooser = scenes.select(scenes.subsets != "test"), load(validation)
-    else:
-        training, chooser = split_validation(scenes)
+    training, chooser, held_out = _split(load(data), load(validation) if validation else None, hold_out, left_out)
     click.echo(f"Training on {len(training)} images, validating on {len(chooser)}.", err=True)
 
     from cc_sdk.training.run import NETWORK_FILE, train_network
@@ -79,8 +73,28 @@ def command(
     click.echo(f"Wrote {output / NETWORK_FILE}")
 
 
-def _without(scenes: Scenes, cameras: Sequence[str]) -> Scenes:
-    names, unwanted = np.char.lower(scenes.cameras), [camera.lower() for camera in cameras]
-    if unknown := set(unwanted) - set(names):
-        raise CCError(f"The data's cameras are {', '.join(np.unique(scenes.cameras))}. Received: {sorted(unknown)}.")
-    return scenes.select(~np.isin(names, unwanted)) if unwanted else scenes
+def _split(
+    scenes: Scenes, given: Scenes | None, hold_out: float | None, left_out: Sequence[str]
+) -> tuple[Scenes, Scenes, Scenes | None]:
+    """(training, validation, held out). Rows marked validation or test are never trained on, and test never chooses."""
+    cameras = np.unique([name for part in (scenes, given) if part is not None for name in part.cameras])
+    unwanted = [camera.lower() for camera in left_out]
+    if unknown := set(unwanted) - set(np.char.lower(cameras)):
+        raise CCError(f"The data's cameras are {', '.join(cameras)}. Received: {sorted(unknown)}.")
+
+    def usable(part: Scenes) -> Scenes:
+        return part.select(~np.isin(np.char.lower(part.cameras), unwanted) & (part.subsets != "test"))
+
+    scenes, held_out = usable(scenes), None
+    is_marked = scenes.subsets == "validation"
+    training, chooser = scenes.select(~is_marked), scenes.select(is_marked) if given is None else usable(given)
+    if hold_out is not None:
+        training, held_out = split_validation(training, hold_out, seed=1)
+    if given is None and not is_marked.any():
+        training, chooser = split_validation(training)
+    if not (len(training) and len(chooser)):
+        raise CCError(
+            "Training needs scenes to learn from and scenes to validate on, outside any test subset. "
+            f"Received: training={len(training)}, validation={len(chooser)}."
+        )
+    return training, chooser, held_out

@@ -53,5 +53,5 @@ class Checkpoint:
                 flat = (stored[f"arr_{index}"] for index in range(len(stored.files) - 1))
                 arrays = {name: [next(flat) for _ in range(count)] for name, count in header["arrays"]}
                 return cls(header["run"], header["stage"], header["step"], header["history"], arrays)
-        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+        except (OSError, ValueError, KeyError, TypeError, EOFError, StopIteration, zipfile.BadZipFile) as error:
             raise CCError(f"The checkpoint {path} is damaged ({error}). Train into another folder.") from error

@@ -6,9 +6,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from cc_sdk.datasets import Scenes, check_no_leak, scene_cameras
+from cc_sdk.datasets.intel_tau import is_intel_tau
 from cc_sdk.errors import CCError
 from cc_sdk.modelfile.record import ModelRecord
 from cc_sdk.networks.saving import load_network, save_network
+from cc_sdk.training.checkpoint import CHECKPOINT_FILE
 from cc_sdk.training.loop import train
 from cc_sdk.training.method import scene_errors_deg
 from cc_sdk.training.methods import method_for
@@ -16,9 +18,9 @@ from cc_sdk.training.recipe import Recipe
 from cc_sdk.training.working_scenes import WorkingScenes
 
 NETWORK_FILE = "network.keras"
-_INTEL_TAU_CAMERAS = {"canon_5dsr", "nikon_d810", "sony_imx135"}
-_INTEL_TAU_SUBSETS = {"field", "field3cam", "lab_printouts", "lab_realscene"}
-_INTEL_TAU = ("INTEL-TAU (Laakom, Raitoharju, Nikkanen, Iosifidis and Gabbouj)", "CC BY-SA 4.0")
+# The mean error of fewer scenes says less about the next frame's than the network's own guess does.
+_FEWEST_TO_CALIBRATE = 20
+_INTEL_TAU, _INTEL_TAU_LICENCE = "INTEL-TAU (Laakom, Raitoharju, Nikkanen, Iosifidis and Gabbouj)", "CC BY-SA 4.0"
 
 
 def train_network(
@@ -30,19 +32,25 @@ def train_network(
     bfloat16: bool = False,
 ) -> dict[str, float]:
     """Write `folder/network.keras`, named after the folder. Returns mean errors in degrees, by set and camera."""
+    if (folder / NETWORK_FILE).exists() and not (folder / CHECKPOINT_FILE).exists():
+        raise CCError(
+            f"A run replaces no network but its own. Received: {folder}, with {NETWORK_FILE} and no checkpoint in it. "
+            "Train into another folder."
+        )
     measured = {"validation": validation} | ({} if held_out is None else {"held out": held_out})
     for scenes in measured.values():
         check_no_leak(training, scenes)
     if held_out is not None:
         check_no_leak(validation, held_out)
     recipe = replace(recipe, space=_space_for(recipe, [training, *measured.values()]))
+    record = ModelRecord(folder.resolve().name, recipe.space, *_provenance(training, _starting_record(recipe)))
     method = method_for(recipe.architecture)
     working = {name: method.prepare_validation(recipe, _working(recipe, scenes)) for name, scenes in measured.items()}
 
     run = train(recipe, _working(recipe, training), {"validation": working["validation"]}, folder, bfloat16)
     network = run.network("validation")
-    method.calibrate(network, working["validation"])
-    record = ModelRecord(folder.resolve().name, recipe.space, *_provenance(recipe, training))
+    if len(validation) >= _FEWEST_TO_CALIBRATE:
+        method.calibrate(network, working["validation"])
     save_network(network, record, folder / NETWORK_FILE)
 
     means = {}
@@ -81,10 +89,23 @@ def _working(recipe: Recipe, scenes: Scenes) -> WorkingScenes:
     return WorkingScenes(scenes, {name: camera.camera_to_reference for name, camera in cameras if camera})
 
 
-def _provenance(recipe: Recipe, scenes: Scenes) -> tuple[str, str]:
+def _starting_record(recipe: Recipe) -> ModelRecord | None:
+    if recipe.start_from is None:
+        return None
+    start, is_for_photographs = load_network(recipe.start_from)[1], recipe.space == "srgb"
+    if recipe.architecture == "chromanet" and (start.space == "srgb") != is_for_photographs:
+        kind, remedy = ("finished photographs", "chromanet_srgb") if is_for_photographs else ("raw images", "chromanet")
+        raise CCError(
+            f"Fine-tuning for {kind} starts from weights for {kind}. "
+            f"Received: start_from={recipe.start_from}. Use --from {remedy}."
+        )
+    return start
+
+
+def _provenance(scenes: Scenes, start: ModelRecord | None) -> tuple[str, str]:
     """The training data and the licence that the weights take from it."""
-    is_intel_tau = set(scenes.cameras) <= _INTEL_TAU_CAMERAS and set(scenes.subsets) <= _INTEL_TAU_SUBSETS
-    data, licence = _INTEL_TAU if is_intel_tau else (f"{len(scenes)} images of the user's own", "not stated")
-    if recipe.start_from is None or (start := load_network(recipe.start_from)[1]).training_data == data:
-        return data, licence
-    return f"{start.training_data}, then {data}", licence if is_intel_tau else start.licence
+    public = sum(map(is_intel_tau, scenes.names))
+    other = len(scenes) - public
+    data = " and ".join([_INTEL_TAU] * bool(public) + [f"{other} images given by the user"] * bool(other))
+    licence = _INTEL_TAU_LICENCE if public else start.licence if start else "not stated"
+    return f"{start.training_data}, then {data}" if start and start.training_data != data else data, licence

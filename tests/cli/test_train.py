@@ -1,12 +1,18 @@
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
 import cc_sdk
 from cc_sdk.cli.main import main
+from cc_sdk.cli.train import _split
 from cc_sdk.color import angle_deg
+from cc_sdk.datasets import Scenes, load_scenes
 from cc_sdk.networks.saving import load_network
+from cc_sdk.training.run import _provenance
+from tests.datasets.builders import numbered_scenes
 
 DATASET = Path(__file__).parents[2] / "examples" / "dataset"
 QUICK = ["--steps", "2", "--set", "stages.0.batch_size=4"]
@@ -30,7 +36,10 @@ def test_fine_tuning_never_ends_worse_on_validation_than_it_began(tmp_path):
     network, record = load_network(tmp_path / "mine" / "network.keras")
     assert (record.model, record.space, record.licence) == ("mine", "reference", "CC BY-SA 4.0")
     thumbnail = cc_sdk.make_thumbnail(DATASET.parent / "sample.dng", network.input_shape[1:3]).pixels[None]
-    assert angle_deg(network(thumbnail)["illuminant"], load_network("chromanet")[0](thumbnail)["illuminant"]) < 0.01
+    tuned, start = network(thumbnail), load_network("chromanet")[0](thumbnail)
+    assert angle_deg(tuned["illuminant"], start["illuminant"]) < 0.01
+    # Six validation images are too few to rescale it by.
+    np.testing.assert_allclose(tuned["expected_error_deg"], start["expected_error_deg"], rtol=1e-4)
 
 
 def test_one_camera_without_a_profile_trains_in_its_own_colours(tmp_path):
@@ -47,6 +56,7 @@ def test_one_camera_without_a_profile_trains_in_its_own_colours(tmp_path):
         (["--without-camera", "nikon"], "nikon_d810"),
         (["--set", "augmentation.pste=1"], "pste"),
         (["--from", "max_pooling"], "own architecture"),
+        (["--from", "chromanet", "--set", "space=srgb"], "--from chromanet_srgb"),
     ],
 )
 def test_a_mistake_is_named_before_training(tmp_path, arguments, cause):
@@ -54,3 +64,36 @@ def test_a_mistake_is_named_before_training(tmp_path, arguments, cause):
     assert result.exit_code == 1
     assert cause in result.output
     assert not (tmp_path / "run").exists()
+
+
+def test_a_network_that_the_run_did_not_write_is_kept(tmp_path):
+    (tmp_path / "network.keras").write_bytes(b"weeks of training")
+    assert "another folder" in train("--data", DATASET, "-o", tmp_path).output
+    assert (tmp_path / "network.keras").read_bytes() == b"weeks of training"
+
+
+@pytest.mark.parametrize("hold_out", [None, 0.25])
+def test_marked_rows_and_left_out_cameras_stay_out_of_their_roles(hold_out):
+    def marked(*cameras):
+        return Scenes.join([numbered_scenes(8, c, part) for c in cameras for part in ("train", "validation", "test")])
+
+    for given, chosen in [(None, {"a validation"}), (marked("b", "c"), {"c train", "c validation"})]:
+        training, chooser, held_out = _split(marked("a", "b"), given, hold_out, ["B"])
+        assert set(zip(training.cameras, training.subsets, strict=True)) == {("a", "train")}
+        assert set(map("{} {}".format, chooser.cameras, chooser.subsets)) == chosen
+        assert (len(training), held_out and held_out.subsets.tolist()) == (
+            (6, ["train"] * 2) if hold_out else (8, None)
+        )
+
+
+def test_intel_tau_is_credited_when_and_only_when_it_was_trained_on():
+    own = numbered_scenes(2, "nikon_d810", "field")
+    public = replace(own, names=np.array(["N_D810_field3cam_001", "S_IMX135_BLCCSC_lab_printouts_273"]))
+    assert _provenance(own, None) == ("2 images given by the user", "not stated")
+    data, licence = _provenance(Scenes.join([public, own]), None)
+    assert (data[:9], data[-30:], licence) == ("INTEL-TAU", "and 2 images given by the user", "CC BY-SA 4.0")
+
+
+def test_the_public_thumbnails_get_the_zoos_record(real_data):
+    record = load_network("max_pooling")[1]
+    assert _provenance(load_scenes(real_data / "thumbnails/intel_tau"), None) == (record.training_data, record.licence)
