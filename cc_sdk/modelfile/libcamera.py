@@ -130,9 +130,23 @@ def write_libcamera(model: LoadedModel, tuning: PiTuning, path: Path, path_on_pi
         )
     copy_path = path.with_name(f"{path.stem}_tuning.json")
     refuse_to_overwrite(copy_path, [tuning.path])
+    if copy_path.exists() and not _is_unedited_copy(copy_path, tuning):
+        raise CCError(
+            f"A tuning file is never replaced by another. Received: {copy_path}, which was edited or is not a copy of "
+            f"{tuning.path}. Remove it, or choose another -o."
+        )
     text = json.dumps(tuning.enabling(path_on_pi), indent=1, ensure_ascii=False) + "\n"
     write_together({path: libcamera_model(model, tuning), copy_path: text.encode(errors="surrogateescape")})
     return copy_path, path_on_pi
+
+
+def _is_unedited_copy(path: Path, tuning: PiTuning) -> bool:
+    """Whether an earlier export of this tuning file wrote it, for whichever path on the Pi."""
+    try:
+        document = read_tuning(path)[1]
+        return document == tuning.enabling(tuning_blocks(document)[_NETWORK]["model"])
+    except (CCError, KeyError):
+        return False
 
 
 def _check(content: bytes, model: LoadedModel, tuning: PiTuning) -> None:

@@ -28,6 +28,13 @@ static bool is_error(cc_status status)
     return status < CC_OK;
 }
 
+/* A camera's buffer may have room to spare, but in a file further rows mean a wrong --size. */
+static cc_status check_length(const cc_frame *frame)
+{
+    bool is_too_long = frame->stride_bytes && frame->size_bytes > frame->stride_bytes * (size_t)frame->height;
+    return is_too_long ? CC_ERROR_BUFFER : CC_OK;
+}
+
 static bool estimate(model *network, const cc_frame *frame)
 {
     static float tensor[CC_MODEL_HEIGHT * CC_MODEL_WIDTH * 3];
@@ -51,7 +58,7 @@ int main(int argc, char **argv)
     }
     void *data = parse_frame_options(argc - 3, argv + 3, &frame) ? read_file(argv[2], &frame.size_bytes) : NULL;
     frame.data = data;
-    model *network = data ? model_open(argv[1]) : NULL;
+    model *network = data && !is_error(check_length(&frame)) ? model_open(argv[1]) : NULL;
     bool done = network && estimate(network, &frame);
     if (network)
         model_close(network);

@@ -59,6 +59,10 @@ def test_the_program_prints_what_python_estimates(estimate_in_c, bundle, tmp_pat
     assert printed["expected_error_deg"][0] == pytest.approx(expected.expected_error_deg, abs=0.02)
 
 
+def test_the_program_refuses_a_file_with_more_rows_than_stated(estimate_in_c):
+    assert "does not fit" in estimate_in_c(f"{LAYOUT} --size 640x240").stderr
+
+
 def test_the_program_says_when_there_is_no_signal(estimate_in_c):
     lines = estimate_in_c(f"{LAYOUT} --black-level 1023 --white-level 1024").stdout.splitlines()
     assert lines[-1] == "fallback the frame is black or fully masked"

@@ -132,6 +132,16 @@ def test_the_copy_never_overwrites_the_tuning_file(tmp_path):
     assert "overwrite" in export("--target", "libcamera", "--camera", path, "-o", tmp_path / "awb.tflite").output
 
 
+def test_an_earlier_copy_is_replaced_only_if_nobody_edited_it(tmp_path):
+    exported(EXAMPLE, tmp_path)
+    document = exported(EXAMPLE, tmp_path, "--path-on-pi", "/home/pi/awb.tflite")[1]
+    tuning_blocks(document)["rpi.nn.awb"]["speed"] = 0.123
+    for text in (json.dumps(document), EXAMPLE.read_text(), "notes"):
+        (tmp_path / "awb_tuning.json").write_text(text)
+        assert "Remove it" in export("--target", "libcamera", "--camera", EXAMPLE, "-o", tmp_path / "awb.tflite").output
+        assert (tmp_path / "awb_tuning.json").read_text() == text
+
+
 def test_neither_export_needs_tensorflow(tmp_path):
     code = "import sys; sys.modules.update(tensorflow=None, keras=None); from cc_sdk.cli.main import main; main()"
     for arguments in (["--target", "LibCamera", "-o", "awb.tflite"], ["--bundle", "bundle"]):
@@ -143,6 +153,6 @@ def test_neither_export_needs_tensorflow(tmp_path):
 
 def test_raspberry_pis_own_files(real_data, tmp_path):
     for name in ("pisp/imx477", "vc4/imx219", "vc4/imx378"):
-        document = exported(real_data / f"calibration/libcamera/{name}.json", tmp_path)[1]
+        document = exported(real_data / f"calibration/libcamera/{name}.json", tmp_path / name)[1]
         names = [name for entry in document["algorithms"] for name, block in entry.items() if block.get("enabled", 1)]
         assert [name for name in names if name.endswith("awb")] == ["rpi.nn.awb"]
