@@ -13,6 +13,7 @@ from cc_sdk.frames.mipi import PackedMosaic, view_mipi
 
 BAYER_PATTERNS = ("RGGB", "GRBG", "GBRG", "BGGR")
 MONOCHROME = "A monochrome sensor or picture has no white balance."
+_OTHER_PILLOW_MODES = ("P", "PA", "CMYK", "YCbCr", "HSV", "LAB")
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,6 +187,11 @@ def _checked_cfa(cfa: Any) -> np.ndarray:
 
 
 def _numeric_array(pixels: Any) -> np.ndarray:
+    # Converting these two to a plain array would drop what their numbers mean.
+    if getattr(pixels, "mode", None) in _OTHER_PILLOW_MODES:
+        pixels = pixels.convert("RGB")
+    if type(pixels) is not np.ndarray and np.ma.is_masked(pixels):
+        raise CCError("Pixels are a plain array. Received: a masked array. Pass its data, and the rest as mask=.")
     try:
         array = np.asarray(pixels)
     except (TypeError, ValueError) as error:

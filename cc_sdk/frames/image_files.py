@@ -38,11 +38,15 @@ def read_png(path: Path, cfa: np.ndarray | None) -> Frame:
 
 
 def read_picture(path: Path, cfa: np.ndarray | None) -> Frame:
-    """A JPEG, WebP or BMP: always a finished photograph."""
-    from PIL import BmpImagePlugin, JpegImagePlugin, WebPImagePlugin
+    """A JPEG, WebP, BMP, or a TIFF in print or palette colours: always a finished photograph."""
+    from PIL import BmpImagePlugin, JpegImagePlugin, TiffImagePlugin, WebPImagePlugin
 
-    plugins = {b"\xff": JpegImagePlugin.JpegImageFile, b"R": WebPImagePlugin.WebPImageFile}
-    with path.open("rb") as file, plugins.get(file.peek(1)[:1], BmpImagePlugin.BmpImageFile)(file) as image:
+    plugins: dict[bytes, Any] = {
+        b"\xff": JpegImagePlugin.JpegImageFile,
+        b"R": WebPImagePlugin.WebPImageFile,
+        b"B": BmpImagePlugin.BmpImageFile,
+    }
+    with path.open("rb") as file, plugins.get(file.peek(1)[:1], TiffImagePlugin.TiffImageFile)(file) as image:
         refuse_too_large(image.height, image.width)
         if image.mode in ("1", "L", "LA"):
             raise CCError(MONOCHROME)
@@ -69,6 +73,8 @@ def read_tiff(path: Path, cfa: np.ndarray | None) -> Frame:
         page = tiff.pages.first
         refuse_too_large(page.imagedepth * page.imagelength, page.imagewidth, page.samplesperpixel)
         kind = tifffile.PHOTOMETRIC(page.photometric).name
+        if kind in ("PALETTE", "SEPARATED"):
+            return read_picture(path, cfa)
         is_jpeg = page.compression == tifffile.COMPRESSION.JPEG
         if kind not in ("RGB", "MINISBLACK", "LINEAR_RAW", "CFA") and not (kind == "YCBCR" and is_jpeg):
             raise CCError(f"A TIFF must hold RGB or a mosaic. Received: photometric={kind}.")

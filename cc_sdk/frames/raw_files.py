@@ -1,4 +1,4 @@
-"""DNG and makers' raw files, decoded by LibRaw."""
+"""Camera raw files: DNG, and the makers' own formats through LibRaw."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +8,7 @@ import numpy as np
 
 from cc_sdk.cameras import camera_from_raw_file
 from cc_sdk.errors import CCError
-from cc_sdk.frames.dng import DngLayout, read_dng_layout
+from cc_sdk.frames.dng import read_dng
 from cc_sdk.frames.frame import MONOCHROME, Frame
 from cc_sdk.frames.limits import refuse_too_large
 
@@ -17,25 +17,21 @@ _FLIP_TO_EXIF = {0: 1, 1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}
 
 def read_camera_raw(path: Path) -> Frame:
     """The visible area as stored, with the file's levels and, if it has a sound matrix, its camera."""
-    import rawpy
-
-    layout = read_dng_layout(path)
-    with rawpy.RawPy() as raw:
-        raw.open_file(str(path))
-        refuse_too_large(raw.sizes.raw_height, raw.sizes.raw_width)
-        raw.unpack()
-        frame = _dng_frame(raw, layout) if layout else _makers_frame(raw)
-        frame = replace(frame, encoding="linear", orientation=_FLIP_TO_EXIF.get(raw.sizes.flip, 1))
+    frame = read_dng(path) or _read_with_libraw(path)
     try:
         return replace(frame, camera=camera_from_raw_file(path))
     except CCError as error:
         return replace(frame, camera_problem=str(error))
 
 
-def _dng_frame(raw: Any, layout: DngLayout) -> Frame:
-    pixels = raw.raw_image[layout.active_area]
-    black = layout.black_level * (raw.white_level / layout.float_white if layout.float_white else 1)
-    return Frame(np.array(pixels if pixels.ndim == 2 else pixels[..., :3]), layout.cfa, black, raw.white_level)
+def _read_with_libraw(path: Path) -> Frame:
+    import rawpy
+
+    with rawpy.RawPy() as raw:
+        raw.open_file(str(path))
+        refuse_too_large(raw.sizes.raw_height, raw.sizes.raw_width)
+        raw.unpack()
+        return replace(_makers_frame(raw), encoding="linear", orientation=_FLIP_TO_EXIF.get(raw.sizes.flip, 1))
 
 
 def _makers_frame(raw: Any) -> Frame:

@@ -70,3 +70,8 @@ def test_demosaic_restores_a_smooth_scene(cfa, dtype):
     restored = demosaic(mosaic_of(rgb, cfa), cfa)
     assert restored.dtype == dtype
     assert np.abs(restored - rgb.astype(float)).mean() < 1.5
+
+
+def test_a_masked_array_is_not_taken_for_a_plain_one():
+    with pytest.raises(CCError, match="mask="):
+        Frame(np.ma.masked_greater(np.arange(12).reshape(2, 2, 3), 8))

@@ -117,6 +117,51 @@ def test_dng_patterns_start_at_the_active_area(tmp_path, top, left):
     assert_shows_the_scene(read_frame(tmp_path / "a.dng"))
 
 
+BAYER_TAGS = [(33421, "H", 2, (2, 2)), (33422, "B", 4, (1, 0, 2, 1))]
+LEVELS = [(50714, "H", 1, 64), (50717, "H", 1, 1023)]
+SQUARES = np.rint(np.linspace(0, 32, 2048) ** 2).astype(int).tolist()
+RIPPLE = np.tile(np.uint16([0, 30]), 64)
+
+
+@pytest.mark.parametrize(
+    ("pixels", "tags", "options"),
+    [
+        (MOSAIC, LEVELS, {"compression": "zlib", "tile": (64, 64)}),
+        (MOSAIC, LEVELS, {"bigtiff": True, "byteorder": ">"}),
+        (MOSAIC, LEVELS, {"bitspersample": 10}),
+        (MOSAIC, LEVELS, {"compression": "jpeg", "compressionargs": {"lossless": True}, "tile": (64, 64)}),
+        (mosaic_of(scene(), GRBG).astype(np.float16), [], {}),
+        (mosaic_of(RGB, 2 - GRBG), [*LEVELS, (50710, "B", 3, (2, 1, 0))], {}),
+        (np.rint(np.sqrt(MOSAIC) / 32 * 2047).astype(np.uint16), [*LEVELS, (50712, "H", 2048, SQUARES)], {}),
+        (MOSAIC + RIPPLE, [*LEVELS, (50715, "2i", 128, [0, 1, 30, 1] * 64)], {}),
+        (RGB.transpose(2, 0, 1), LEVELS, {"planarconfig": "separate"}),
+        (np.uint16(scene() * [4000, 8000, 16000]), [(50717, "H", 3, (4000, 8000, 16000))], {"planarconfig": "contig"}),
+    ],
+    ids=["deflate", "bigtiff", "10 bits", "jpeg", "half", "plane colours", "table", "column black", "planar", "whites"],
+)
+def test_rarer_legal_dngs(tmp_path, pixels, tags, options):
+    tags = [(50706, "B", 4, (1, 4, 0, 0)), *tags, *(BAYER_TAGS if pixels.ndim == 2 else [])]
+    photometric = 32803 if pixels.ndim == 2 else 34892
+    tifffile.imwrite(tmp_path / "a.dng", pixels, photometric=photometric, extratags=tags, metadata=None, **options)
+    assert_shows_the_scene(read_frame(tmp_path / "a.dng"))
+
+
+def test_a_dng_may_have_a_black_level_for_each_of_many_columns(tmp_path):
+    deltas = np.arange(1200) % 7
+    tag = (50715, "2i", 1200, [number for delta in deltas.tolist() for number in (delta, 1)])
+    write_dng(tmp_path / "a.dng", np.tile(np.uint16(564 + deltas), (32, 1)), GRBG, 64, 1023, more_tags=[tag])
+    frame = read_frame(tmp_path / "a.dng")
+    np.testing.assert_allclose(frame.pixels - frame.black_level, 500, atol=0.5)
+
+
+@pytest.mark.parametrize("mode", ["P", "CMYK"])
+def test_palette_and_print_colours_come_back_as_rgb(tmp_path, mode):
+    image = Image.fromarray(PHOTO).convert(mode)
+    image.save(tmp_path / "a.tif")
+    for frame in (Frame(image), read_frame(tmp_path / "a.tif")):
+        np.testing.assert_array_equal(frame.pixels, image.convert("RGB"))
+
+
 def test_a_dng_carries_its_camera_and_orientation(tmp_path):
     nikon = Camera.load("nikon_d810")
     write_dng(tmp_path / "a.tif", MOSAIC, GRBG, 64, 1023, nikon.color_matrices.xyz_to_camera[[0, -1]], orientation=8)
@@ -144,7 +189,7 @@ def test_exif_rotation_matches_pillow(tmp_path, name, orientation):
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-def test_raw_orientation_survives_libraw(tmp_path, orientation):
+def test_a_dng_keeps_every_orientation(tmp_path, orientation):
     write_dng(tmp_path / "a.dng", MOSAIC, GRBG, 64, 1023, orientation=orientation)
     frame = read_frame(tmp_path / "a.dng")
     np.testing.assert_array_equal(upright(frame.pixels, frame.orientation), upright(MOSAIC, orientation))
