@@ -12,6 +12,8 @@ _LOWEST_PEDESTAL = 0.02
 _LOWEST_PEDESTAL_CODE = 8
 # In 8,351 real scenes with floors above _LOWEST_PEDESTAL, the channels' floors were at least 0.46 apart.
 _FLOOR_SPREAD = 0.3
+_USUAL_PEDESTALS = 2.0 ** np.arange(6, 13)
+_FEW_CODES = 4
 
 
 def refuse_black_left_in(frame: Frame, samples: Samples) -> None:
@@ -28,11 +30,14 @@ def refuse_black_left_in(frame: Frame, samples: Samples) -> None:
     floors, top = rgb[:, count // 500], rgb[:, -count // 100].max()
     floor = floors.min()
     lowest = max(_LOWEST_PEDESTAL * top, 0 if frame.pixels.dtype.kind == "f" else _LOWEST_PEDESTAL_CODE)
-    if not lowest <= floor <= top / 2:
+    # A dim scene on a pedestal has as little contrast as fog. Only its floor, a usual black level, gives it away.
+    misses = np.abs(floors[:, None] / _USUAL_PEDESTALS - 1).max(axis=0)
+    is_usual = frame.pixels.dtype != np.uint8 and misses.min() < 0.1
+    if not lowest <= floor <= (0.9 if is_usual else 0.5) * top:
         return
     # Shadows and fog take the colour of the light, as the rest of the scene does; a pedestal is far more neutral.
-    spread, signal = floors.max() / floor - 1, rgb.mean(axis=1) - floor
-    if spread < _FLOOR_SPREAD and signal.max() > signal.min() * (1.2 + 2 * spread):
+    spread, signal = floors.max() / floor - 1, (rgb.mean(axis=1) - floors) / floors
+    if spread < _FLOOR_SPREAD and signal.max() > signal.min() * (1.2 + spread):
         raise CCError(
             f"The black level seems to be left in: all three channels bottom out near {floor:.4g}. "
             "Pass the sensor's black_level (--black-level), or black_level=0 if black really is at 0."
@@ -45,7 +50,8 @@ def is_noise(frame: Frame, samples: Samples) -> bool:
         return False
     signal = float(samples.rgb.sum(axis=(1, 2)).max()) / samples.peak.size
     span = frame.span or 0.0
-    if signal > max(0.02 * span, 0.25 * frame.highest_black, -samples.rgb.min() / 4):
+    few_codes = 0 if frame.pixels.dtype.kind == "f" else _FEW_CODES
+    if signal > max(0.02 * span, 0.25 * frame.highest_black, -samples.rgb.min() / 4, few_codes):
         return False
     # Diagonal neighbours, since row and column noise are no picture either.
     values = samples.rgb / samples.peak.max()
@@ -55,5 +61,8 @@ def is_noise(frame: Frame, samples: Samples) -> bool:
         return signal <= 0.002 * span
     first, second = first[:, unmasked], second[:, unmasked]
     noise = np.sqrt(np.mean((first - second) ** 2) / 2)
-    has_picture = first.var(axis=1).mean() > 1.25 * noise**2 + 1e-9
-    return not has_picture and first.mean(axis=1).max() <= max(2 * noise, 0.002 * span / samples.peak.max())
+    has_picture = np.hstack([first, second]).var(axis=1).mean() > 1.25 * noise**2 + 1e-9
+    # In a coarse grid neighbours are unrelated, as in noise, but light has a colour and noise has none.
+    mean = first.mean(axis=1)
+    is_lit = mean.max() > (0.5 if mean.min() < 0.7 * mean.max() else 2) * noise
+    return not has_picture and not (is_lit and mean.max() > 0.002 * span / samples.peak.max())

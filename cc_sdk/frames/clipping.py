@@ -24,8 +24,10 @@ def clip_level(frame: Frame, samples: Samples) -> float | None:
     span, top = frame.span, float(samples.peak.max())
     if span is not None and top > _FAR_ABOVE_WHITE * span:
         _refuse_values_far_above_white(frame, samples, span)
-    too_coarse = frame.pixels.dtype.kind != "f" and top < _FEWEST_CODES
-    if frame.encoding == "srgb" or too_coarse or top <= LOWEST_CLIP * (span or 0):
+    is_integer = frame.pixels.dtype.kind != "f"
+    # Twelve bits in a 16-bit file clip at 4095, however far above that the stated white is.
+    lowest = 0 if is_integer and np.log2(top + frame.highest_black + 1).is_integer() else LOWEST_CLIP * (span or 0)
+    if frame.encoding == "srgb" or (is_integer and top < _FEWEST_CODES) or top <= lowest:
         return span
 
     if span is not None and np.count_nonzero(samples.peak >= span) > _OUTLIER_SHARE * samples.peak.size:
@@ -33,7 +35,7 @@ def clip_level(frame: Frame, samples: Samples) -> float | None:
     # The second try looks past hot pixels.
     rank = int(samples.peak.size * (1 - _OUTLIER_SHARE))
     for level in (top, float(np.partition(samples.peak, rank, axis=None)[rank])):
-        if LOWEST_CLIP * (span or 0) < level < (span or np.inf) and (found := _plateau(frame, samples, level)):
+        if lowest < level < (span or np.inf) and (found := _plateau(frame, samples, level)):
             return found
     return span
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cc_sdk.color import srgb_to_linear
+from cc_sdk.errors import CCError
 from cc_sdk.frames.black import is_noise, refuse_black_left_in
 from cc_sdk.frames.clipping import CLIP_MARGIN, clip_level
 from cc_sdk.frames.frame import Frame
@@ -41,6 +42,8 @@ def make_thumbnail(
 
     Large frames are sampled sparsely, unless `every_pixel` is set.
     """
+    if not isinstance(size, tuple | list) or len(size) != 2:
+        raise CCError(f"size is (height, width). Received: size={size!r}.")
     require_positive_integers(height=size[0], width=size[1])
     frame = as_frame(img)
     per_axis = max(frame.shape) if every_pixel else max(SAMPLES_PER_AXIS, _SAMPLES_PER_CELL * max(size))

@@ -78,6 +78,12 @@ def test_clipped_pixels_are_left_out(clip, stated, blown):
     assert angle_deg(mean_color(Frame(image, white_level=stated)), image[:70].mean(axis=(0, 1))) < 0.001
 
 
+def test_twelve_bits_under_a_16_bit_white_clip_at_4095():
+    image = codes(scene(), 0, 4095)
+    image[70:] = 4095
+    assert angle_deg(mean_color(Frame(image, white_level=65535)), image[:70].mean(axis=(0, 1))) < 0.001
+
+
 @pytest.mark.parametrize("noise", [0, 0.001, 0.003, 0.02])
 @pytest.mark.parametrize("color", [LIGHT, np.ones(3)])
 @pytest.mark.parametrize("white", [None, 1])
@@ -110,8 +116,14 @@ def test_a_black_level_left_in_is_refused(scale):
     assert mean_color(image, check_black_level=False).all()
 
 
+@pytest.mark.parametrize(("black", "white"), [(64, 1023), (2048, 16383)])
+def test_a_black_level_under_a_dim_scene_is_refused(black, white):
+    with pytest.raises(CCError, match="black_level"):
+        mean_color(codes(0.08 * scene(), black, white))
+
+
 def test_fog_cards_and_zone_grids_are_no_black_level():
-    fogs = [0.5 * scene() + 0.3 * LIGHT, 0.3 * scene() + 0.4]
+    fogs = [0.5 * scene() + 0.3 * LIGHT, 0.3 * scene() + 0.4, (0.7 * scene() / LIGHT + 0.2) * [0.8, 1, 0.9]]
     for image in (*fogs, np.full((64, 64, 3), 0.5), scene(12, 16) + 0.1, scene()[..., [1, 1, 1]] + 0.1):
         assert make_thumbnail(image, (8, 8)).fallback is None
 
@@ -134,6 +146,7 @@ def dark_noise(sigma, floor=0):
         (Frame(dark_noise(0.4), None, 64, 1023), "noise"),
         (Frame(dark_noise(0.5), None, 63, 1023), "noise"),
         (Frame(dark_noise(3), None, 64), "noise"),
+        (Frame(dark_noise(2, floor=64) - 64, None, 0), "noise"),
         (Frame(dark_noise(20), None, 64, 1023), "noise"),
         (Frame(dark_noise(4, floor=64), None, 64, 1023), "noise"),
         (Frame(dark_noise(2)[:12, :16], None, 64, 1023), "noise"),
@@ -151,6 +164,11 @@ def test_dim_scenes_are_signal():
     lamp[40:46, 40:46] += (300 * LIGHT).astype(np.uint16)
     for image in (dark_noise(2) + 40 * scene(), dark_noise(1) + 8 * LIGHT, lamp, 64 + scene()):
         assert make_thumbnail(Frame(image, None, 64, 1023), (8, 8)).fallback is None
+
+
+def test_a_dim_coarse_grid_is_signal():
+    zones = 64 + 20 * np.random.default_rng(0).random((12, 16, 1)) ** 2 * LIGHT
+    assert make_thumbnail(Frame(zones, None, 64, 1023), (8, 8)).fallback is None
 
 
 def test_a_small_selection_of_a_large_frame_is_found():
@@ -187,3 +205,8 @@ def test_real_thumbnails_pass_and_real_pedestals_do_not(real_data):
         except CCError:
             refused += 1
     assert refused > 0.9 * len(images)
+
+
+def test_a_size_is_a_pair():
+    with pytest.raises(CCError, match="height, width"):
+        make_thumbnail(scene(), 48)
