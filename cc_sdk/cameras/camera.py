@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from cc_sdk.cameras.plausibility import check_invertible
 from cc_sdk.cameras.raw_file import read_raw_file
 from cc_sdk.cameras.reference import REFERENCE_DAYLIGHT, REFERENCE_SPACE
 from cc_sdk.cameras.sources import read_source
+from cc_sdk.cameras.spectra import lacks_channel_gains
 from cc_sdk.cameras.values import Calibration, finite_array, matrix_3x3, positive_colors, read_only, well_formed
 from cc_sdk.color import angle_deg
 from cc_sdk.errors import CCError
@@ -163,6 +165,17 @@ class Camera:
     def calibration(self) -> Calibration:
         """A copy of the data that the profile was fitted to."""
         return json.loads(self._calibration_json)
+
+    @cached_property
+    def problem(self) -> str | None:
+        """None, or why this profile is good only for trimming. Estimates then do without it, and exports refuse it."""
+        with well_formed("The calibration"):
+            if not lacks_channel_gains(self.calibration):
+                return None
+        return (
+            f"The three sensitivities must share one scale. Received: equal peaks for {self.name}, so its channel "
+            "gains are lost. Trim the profile with a grey reading under a known light (--grey, or Camera.trimmed)."
+        )
 
     @property
     def reference_to_camera(self) -> np.ndarray:

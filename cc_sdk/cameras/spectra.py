@@ -1,7 +1,5 @@
 """Cameras described by their spectral sensitivities."""
 
-import warnings
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -16,21 +14,24 @@ _MUST_COVER_NM = (420, 680)
 _MAX_STEP_NM = 50
 # Of each channel's peak. With an infrared filter the 63 cameras measured stay under 0.05.
 _MAX_INFRARED = 0.3
+# Resampling shaves a little off a peak. Measured sensors' peaks are over 20 % apart.
+_SAME_PEAK = 0.02
 
 
 def observe_sensitivities(calibration: Calibration) -> Observations:
     camera = surface_responses(resample(calibration["wavelengths_nm"], calibration["rgb"]))
-    is_anchored = any(reading["light"] for reading in calibration.get("grey_readings", []))
-    if not is_anchored and np.ptp(peaks := np.max(np.array(calibration["rgb"], float), axis=0)) < 1e-3 * peaks[1]:
-        warnings.warn(
-            "All three sensitivities have the same peak. If each was scaled on its own, the sensor's channel gains are "
-            "lost and estimates will be degrees off: trim the profile with a grey reading under a known light.",
-            stacklevel=2,
-        )
     reference = np.array([light.look_up("reference_surfaces") for light in FIT_LIGHTS])
     views = zip(FIT_LIGHTS, surface_responses(table("observer")), camera, strict=True)
     matrices = ColorMatrices.of({light.kelvin: fit_xyz_to_camera(xyz, rgb) for light, xyz, rgb in views})
     return Observations(FIT_KELVIN, camera, reference, matrices)
+
+
+def lacks_channel_gains(calibration: Calibration) -> bool:
+    """Whether each curve seems to have been scaled on its own, with no grey under a known light to make up for it."""
+    if "rgb" not in calibration or any(reading["light"] for reading in calibration.get("grey_readings", [])):
+        return False
+    peaks = finite_array(calibration["rgb"], "rgb", (None, 3)).max(axis=0)
+    return bool(np.ptp(peaks) < _SAME_PEAK * peaks.max())
 
 
 def simulate_chart(wavelengths_nm: ArrayLike, rgb: ArrayLike, light: float | str) -> np.ndarray:

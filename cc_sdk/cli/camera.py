@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -88,9 +87,8 @@ def list_builtin() -> None:
 
 
 def _load(source: str, camera_id: str | None, light: str | None, grey: Path | None = None) -> Camera:
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        camera = Camera.load(source, camera_id=camera_id, light=light)
-        return camera.trimmed(grey) if grey else camera
+    camera = Camera.load(source, camera_id=camera_id, light=light)
+    return camera.trimmed(grey) if grey else camera
 
 
 def _read_whites(path: Path) -> np.ndarray:
@@ -102,8 +100,7 @@ def _read_whites(path: Path) -> np.ndarray:
 
 
 def _describe(camera: Camera) -> None:
-    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caveats:
-        whites_deg, surfaces_deg = camera.residual_deg()
+    whites_deg, surfaces_deg = camera.residual_deg()
     calibration = camera.calibration
     trimmed = f", trimmed by {len(readings)} grey readings" if (readings := calibration.get("grey_readings")) else ""
     red, green, blue = camera.daylight_white
@@ -117,5 +114,5 @@ def _describe(camera: Camera) -> None:
         click.echo(
             f"Calibrated at {camera.color_matrices.kelvin[0]:.0f} K alone, so other lights are not in the residual."
         )
-    for caveat in caveats:
-        click.echo(f"Warning: {caveat.message}", err=True)
+    if camera.problem:
+        click.echo(f"Not usable yet. {camera.problem}")

@@ -94,8 +94,8 @@ def for_each_estimate(
                 frame = read_frame(path, **reading)
             estimate = estimator(frame)
             line = use(path, frame, estimate)
-            if frame.camera_problem and estimate.camera is None:
-                problem = f"Note: no camera profile was used. {frame.camera_problem}"
+            if estimate.camera is None and (reason := estimator.camera_problem or frame.camera_problem):
+                problem = f"Note: no camera profile was used. {reason}"
         except (CCError, MemoryError) as error:
             failed, cause = True, " ".join(str(error).split()) or "Not enough memory."
             problem = f"Error: {cause}" if cause.startswith(f"{path}:") else f"Error: {path}: {cause}"

@@ -77,6 +77,8 @@ def require_matching_camera(record: ModelRecord, camera: Camera | None) -> None:
             f"{record.model} is for finished photographs, which a raw camera's profile does not describe. "
             f"Received: camera={camera.name}. Leave the camera out, or use chromanet on linear data."
         )
+    if camera is not None and camera.problem:
+        raise CCError(camera.problem)
     if record.space != "reference":
         return
     if camera is None:

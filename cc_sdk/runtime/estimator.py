@@ -30,13 +30,20 @@ class Estimator:
     def __init__(self, model: PathLike | None = None, camera: CameraLike | None = None) -> None:
         is_named = isinstance(model, str) and model.lower() in (*classical.METHODS, *cached_zoo_names())
         self.model = str(model).lower() if is_named else model
-        self.camera = None if camera is None else cached_camera(camera)
+        self._given_camera = None if camera is None else cached_camera(camera)
+        self.camera_problem = self._given_camera.problem if self._given_camera else None
+        needs_no_camera = is_named and self.model in (default_model(False), *classical.METHODS)
+        self.camera = None if self.camera_problem and (model is None or needs_no_camera) else self._given_camera
         self._method = classical.METHODS.get(str(self.model)) if is_named else None
         # Without a camera, a zoo model waits for one that a frame may carry.
         self._network: LoadedModel | None = None
         if self._method is None and (self.camera is not None or not (is_named or model is None)):
             self._network = cached_model(default_model(True) if self.model is None else self.model, self.camera)
         self._baked_camera = self._network.camera if self._network and self.camera is None else None
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        """For process pools: the other side loads its own interpreter."""
+        return type(self), (self.model, self._given_camera)
 
     def __call__(
         self,
@@ -50,8 +57,8 @@ class Estimator:
         check_black_level: bool = True,
     ) -> Estimate:
         """Estimate the light. `check_black_level=False` skips the test for a black level left in, as mid-stream."""
-        has_camera = self.camera is not None or (self._network is not None and self._network.record.space == "native")
-        has_camera = has_camera or self._baked_camera is not None
+        is_native = self._network is not None and self._network.record.space == "native"
+        has_camera = bool(self._given_camera or self._baked_camera or is_native)
         frame = as_frame(img, black_level, white_level, encoding, channel_order, has_camera=has_camera)
         camera = self._camera_for(frame)
         network = None if self._method else self._network_for(frame, camera)
@@ -84,7 +91,8 @@ class Estimator:
             if given is not None:
                 raise CCError(
                     "A finished photograph is no longer in its camera's raw RGB, so a profile does not apply. "
-                    f"Received: camera={given.name}. Leave the camera out, or pass the raw file."
+                    f"Received: camera={given.name}. Leave the camera out, or pass the raw file. If the pixels "
+                    "are linear after all, say so with encoding='linear' (--encoding)."
                 )
             return None
         baked, carried = self._baked_camera, frame.camera
@@ -93,7 +101,7 @@ class Estimator:
                 f"The model was exported for {baked.name}. Received: a frame from {carried.name}. "
                 "Export it again for that camera, or use a zoo name."
             )
-        return given or carried
+        return given or (None if carried and carried.problem else carried)
 
     def _network_for(self, frame: Frame, camera: Camera | None) -> LoadedModel:
         usual = "chromanet_srgb" if frame.encoding == "srgb" else default_model(camera is not None)

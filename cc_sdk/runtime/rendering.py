@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cc_sdk.color import SRGB_TO_XYZ, linear_to_srgb, srgb_to_linear
-from cc_sdk.frames import Frame, ImageLike, as_frame
+from cc_sdk.frames import Frame, ImageLike, as_frame, read_if_path
 from cc_sdk.frames.orientation import upright
-from cc_sdk.runtime.estimate import Estimate
+from cc_sdk.runtime.estimate import Estimate, checked_illuminant
 from cc_sdk.runtime.strips import strips
 from cc_sdk.runtime.von_kries import apply_von_kries
 
@@ -19,11 +20,14 @@ _MOST_GAIN = 32
 _TABLE_TOP = 65535
 
 
-def render(img: ImageLike, estimate: Estimate) -> np.ndarray:
+def render(img: ImageLike, estimate: Estimate | ArrayLike) -> np.ndarray:
     """An upright, white-balanced sRGB picture, uint8 RGB.
 
     Raw data get demosaicing, gains, the camera's colour matrix, an automatic exposure and a soft shoulder.
     """
+    if not isinstance(estimate, Estimate):
+        img = read_if_path(img)
+        estimate = Estimate(checked_illuminant(estimate), "given", img.camera if isinstance(img, Frame) else None)
     frame = _as_estimated(img, estimate)
     balanced = _balanced(frame, estimate)
     if frame.encoding == "srgb":

@@ -14,7 +14,7 @@ from cc_sdk.frames.black import refuse_black_left_in
 from cc_sdk.frames.clipping import clip_level, clip_level_of_small_highlights
 from cc_sdk.frames.demosaic import demosaic
 from cc_sdk.frames.sampling import sample_frame, working_dtype
-from cc_sdk.runtime.estimate import Estimate, checked_illuminant
+from cc_sdk.runtime.estimate import Estimate, Reading, checked_illuminant
 from cc_sdk.runtime.estimator import estimate_illuminant
 from cc_sdk.runtime.photograph import correct_photograph
 from cc_sdk.runtime.strips import strips
@@ -46,6 +46,8 @@ def apply_von_kries(
         channel_order = reading.channel_order if reading and not isinstance(img, Frame) else "rgb"
     default_encoding = reading.encoding if reading else None
     frame = as_frame(img, black_level, white_level, encoding, channel_order, default_encoding=default_encoding)
+    if reading and encoding is None:
+        _refuse_other_color_space(frame, reading)
     out = _output_array(frame, out)
     if frame.encoding == "srgb":
         correct_photograph(frame, illuminant, out)
@@ -90,6 +92,16 @@ def white_balance(
     img = read_if_path(img)
     estimate = estimate_illuminant(img, camera, model, black_level, white_level, mask, encoding, channel_order)
     return apply_von_kries(img, estimate, black_level, white_level, out, encoding=encoding)
+
+
+def _refuse_other_color_space(frame: Frame, reading: Reading) -> None:
+    """The light of a raw file would turn the JPEG beside it magenta, and the JPEG's would leave the raw file green."""
+    is_raw = frame.cfa is not None or frame.camera is not None
+    if (frame.encoding == "srgb") if reading.encoding == "linear" else is_raw:
+        raise CCError(
+            "An estimate holds only in its own colour space, so raw data and a finished photograph cannot share one. "
+            f"Received: an estimate made with encoding={reading.encoding!r}. Estimate from this image."
+        )
 
 
 def _output_array(frame: Frame, out: np.ndarray | None) -> np.ndarray:

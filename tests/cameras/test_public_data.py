@@ -23,11 +23,14 @@ def test_real_whites_of_shared_scenes_land_on_the_reference_cameras(real_data, n
     assert np.mean([angle_deg(matrix @ seen[n], reference[n]) for n in seen.keys() & reference.keys()]) < limit_deg
 
 
-@pytest.mark.filterwarnings("ignore:All three sensitivities")
 def test_every_measured_sensor_loads(real_data):
     files = [*real_data.glob("spectral/rawtoaces/camera/*.json"), *real_data.glob("spectral/[ip]*/*.csv")]
     assert len(files) == 63
     assert max(Camera.load(file).residual_deg()[0] for file in files) < 0.6
+    assert sorted(file.stem.split("_380")[0] for file in files if Camera.load(file).problem) == [
+        "ARRI_D21",
+        "Nikon_D5100",
+    ]
 
 
 def test_every_published_pair_loads_and_is_caught_when_transposed(real_data):

@@ -1,4 +1,5 @@
 import json
+import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,8 @@ from PIL import Image
 
 from cc_sdk import Camera, CCError, Estimator, Frame, estimate_illuminant, export_model, read_frame, render
 from cc_sdk.color import angle_deg
+from cc_sdk.runtime import apply_von_kries
+from tests.cameras.sensors import sensitivities
 from tests.frames.scenes import LIGHT, codes, mosaic_of, packed, scene
 
 SAMPLE = Path(__file__).parents[2] / "examples" / "sample.dng"
@@ -143,3 +146,31 @@ def test_real_files(real_data):
     assert angle_deg(roses, roses[0]).max() < 0.01
     with pytest.raises(CCError, match="black_level"):
         estimate_illuminant(real_data / "raw" / "png" / "simplecube_00_0007.png")
+
+
+def test_a_profile_without_channel_gains_never_steers_an_estimate(tmp_path):
+    wavelengths, curves = sensitivities()
+    camera = Camera.from_sensitivities(wavelengths, curves / curves.max(axis=0))
+    for estimate in (estimate_illuminant(scene(), camera), estimate_illuminant(Frame(scene(), camera=camera))):
+        assert estimate.to_dict() == estimate_illuminant(scene()).to_dict()
+    with pytest.raises(CCError, match=r"equal peaks.*--grey"):
+        Estimator("chromanet", camera)
+    with pytest.raises(CCError, match="equal peaks"):
+        export_model(None, tmp_path / "a.tflite", camera)
+
+
+def test_raw_files_and_photographs_do_not_share_an_estimate(tmp_path):
+    Image.fromarray(PHOTO).save(tmp_path / "a.jpg")
+    for source, target in ((SAMPLE, tmp_path / "a.jpg"), (tmp_path / "a.jpg", SAMPLE)):
+        with pytest.raises(CCError, match="own colour space"):
+            apply_von_kries(target, estimate_illuminant(source))
+
+
+def test_render_takes_a_plain_triple():
+    estimate = estimate_illuminant(SAMPLE)
+    np.testing.assert_array_equal(render(SAMPLE, estimate.rgb.tolist()), render(SAMPLE, estimate))
+
+
+def test_an_estimator_can_be_sent_to_another_process():
+    estimator = Estimator(camera="nikon_d810")
+    assert pickle.loads(pickle.dumps(estimator))(scene()).to_dict() == estimator(scene()).to_dict()
