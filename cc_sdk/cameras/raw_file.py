@@ -88,7 +88,9 @@ def _libraw_matrix(path: Path) -> np.ndarray:
             with rawpy.imread(file) as raw:
                 xyz_to_camera, colors = raw.rgb_xyz_matrix.astype(np.float64).round(6), raw.num_colors
     except (rawpy.LibRawError, rawpy.NotSupportedError, OSError) as error:
-        raise CCError(f"The file has no colour matrix tags, and LibRaw cannot read it: {error}.") from error
+        raise CCError(
+            "The file is damaged or of an unknown kind: it has no matrix tags, and LibRaw cannot read it."
+        ) from error
     if colors == 1:
         raise CCError("A monochrome sensor has no white balance. Received: colors=1.")
     if xyz_to_camera[3].any():

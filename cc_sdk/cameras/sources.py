@@ -1,6 +1,7 @@
 """Finds out what kind of calibration a name or file is, and hands it to that kind's reader."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from cc_sdk.tables import read_table, read_text
 _PROFILES = Path(__file__).with_name("profiles")
 # A phone with many cameras dumps about 2 MB.
 _MAX_TEXT_BYTES = 16 << 20
+# Not just any bracket: instruments head their tables with titles such as [Data].
+_JSON_START = re.compile(r"\s*(\{|\[(?![A-Za-z])|//|/\*)")
 
 
 def builtin_names() -> list[str]:
@@ -32,7 +35,7 @@ def read_source(source: str, camera_id: str | None, light: float | str | None) -
     if _is_binary(path):
         return _named(*read_raw_file(path))
     text = read_text(path, _MAX_TEXT_BYTES)
-    if text.lstrip().startswith(("{", "[", "//", "/*")):
+    if _JSON_START.match(text):
         with well_formed("The JSON file"):
             return _read_json(parse_json(text), path.stem, camera_id)
     if cameras := cameras_in_dumpsys(text):

@@ -17,7 +17,7 @@ from cc_sdk.runtime import Estimate, Estimator
 from cc_sdk.runtime.rendering import render, render_linear, render_unbalanced
 
 
-@click.command()
+@click.command(context_settings={"token_normalize_func": str.lower})
 @frame_options
 @click.option("-o", "--output", required=True, help="A file, or a folder for several inputs.")
 @click.option("--linear", is_flag=True, help="Write linear data, with no colour matrix or curve: .tif, .png or .npy.")

@@ -11,7 +11,7 @@ from cc_sdk.frames import Frame
 from cc_sdk.runtime import Estimate, Estimator
 
 
-@click.command()
+@click.command(context_settings={"token_normalize_func": str.lower})
 @frame_options
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object per line.")
 def command(files: tuple[Path, ...], camera: str | None, model: str | None, as_json: bool, **reading: Any) -> None:

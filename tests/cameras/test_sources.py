@@ -158,10 +158,12 @@ def test_bad_sensitivities(wavelengths, curves, message):
         Camera.from_sensitivities(wavelengths, curves)
 
 
-def test_curves_scaled_one_by_one_warn_and_one_grey_mends_them():
-    with pytest.warns(UserWarning, match="same peak"):
-        camera = Camera.from_sensitivities(WAVELENGTHS, CURVES / CURVES.max(axis=0))
-    assert whites_apart_deg(camera.trimmed([TRUE.daylight_white], ["D65"]), TRUE) < 0.1
+def test_curves_scaled_one_by_one_are_named_and_one_grey_mends_them():
+    camera = Camera.from_sensitivities(WAVELENGTHS, CURVES / CURVES.max(axis=0) * [0.99, 1, 0.995])
+    assert "equal peaks" in Camera.from_dict(camera.to_dict()).problem
+    mended = camera.trimmed([TRUE.daylight_white], ["D65"])
+    assert mended.problem is None
+    assert whites_apart_deg(mended, TRUE) < 0.1
 
 
 @pytest.mark.parametrize(
@@ -256,3 +258,8 @@ def test_a_wrong_value_anywhere_gives_a_camera_or_a_clear_error(load, name):
         except CCError:
             continue
         assert np.isfinite([*residual, *camera.camera_to_reference.ravel()]).all()
+
+
+def test_a_title_in_brackets_does_not_make_a_table_json(tmp_path):
+    (tmp_path / "a.csv").write_text("[Data]\n" + (EXAMPLES / "sensitivities.csv").read_text())
+    assert whites_apart_deg(Camera.load(tmp_path / "a.csv"), TRUE) < 1e-6

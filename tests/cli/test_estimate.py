@@ -56,3 +56,8 @@ def test_decoders_add_no_lines_of_their_own(tmp_path):
     lines = subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
     assert len(lines) == 1
     assert "damaged" in lines[0]
+
+
+def test_options_may_be_upper_case(estimate):
+    result = estimate(f"{LAYOUT} --black-level 64 --json".upper())
+    assert json.loads(result.stdout)["gains"] == pytest.approx([2, 1, 1 / 0.6], rel=1e-5)
