@@ -27,7 +27,9 @@ _JUMP_DEG, _CREEP_DEG = 0.8, 4.0
 _JUMP_JITTERS, _ALERT_S = 4.0, 0.51
 # A run with less than this share of the usual weight takes longer to confirm, in proportion.
 _JUMP_TRUST, _CREEP_TRUST = 0.15, 1.0
-_USUAL_ERROR_DEG, _LEAST_ERROR_DEG = 2.0, 0.5
+# Unless it lies this many of its own expected errors away, which leaves no doubt that the old light is gone.
+_SURE_ERRORS = 3.0
+_USUAL_ERROR_DEG, _LEAST_ERROR_DEG, _MOST_ERROR_DEG = 2.0, 0.5, 180.0
 
 
 @dataclass
@@ -74,6 +76,7 @@ class LightFilter:
             # On average a run starts halfway between two estimates.
             self._run.add(rgb, weight, interval_s if self._run.age_s else interval_s / 2)
             trusted_weight = (_JUMP_TRUST if self._alert_s else _CREEP_TRUST) * self._steady.weight
+            trusted_weight = min(trusted_weight, (_SURE_ERRORS / distance) ** 2)
             if self._run.age_s * min(1, self._run.weight / trusted_weight) >= _CONFIRM_S:
                 self._steady, self._run, self._alert_s = self._run, _Average(rgb), _ALERT_S
 
@@ -87,7 +90,9 @@ def _share(interval_s: float, time_constant_s: float) -> float:
 
 
 def _weight(expected_error_deg: float | None) -> float:
-    return max(_USUAL_ERROR_DEG if expected_error_deg is None else expected_error_deg, _LEAST_ERROR_DEG) ** -2
+    error_deg = _USUAL_ERROR_DEG if expected_error_deg is None else expected_error_deg
+    # In this order, a NaN from a user's own network counts as the most.
+    return max(min(_MOST_ERROR_DEG, error_deg), _LEAST_ERROR_DEG) ** -2
 
 
 class Tracker:

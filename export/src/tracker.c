@@ -17,6 +17,7 @@
 #define ALERT_S 0.51
 #define JUMP_TRUST 0.15
 #define CREEP_TRUST 1.0
+#define SURE_ERRORS 3.0
 #define USUAL_ERROR_DEG 2.0
 #define LEAST_ERROR_DEG 0.5
 #define DEGREES_PER_RADIAN 57.29577951308232
@@ -75,6 +76,7 @@ static void observe(cc_tracker *tracker, const double rgb[3], double weight, dou
         return;
     add(run, rgb, weight, run->age_s > 0 ? interval_s : interval_s / 2);
     double trusted_weight = (is_alert ? JUMP_TRUST : CREEP_TRUST) * steady->weight;
+    trusted_weight = fmin(trusted_weight, SURE_ERRORS * SURE_ERRORS / (distance * distance));
     if (run->age_s * fmin(1, run->weight / trusted_weight) >= CONFIRM_S) {
         *steady = *run;
         *run = empty_average(rgb);

@@ -54,8 +54,15 @@ def test_a_new_light_is_followed_in_30_frames_without_a_jolt(every, share):
     assert steps(path).max() < 0.3 * angle_deg(DAY, new)
 
 
-def test_a_new_light_is_followed_though_the_model_is_less_sure_of_it():
-    assert angle_deg(follow([told(DAY, 1)] * 60 + [told(TUNGSTEN, 3)] * 30)[-1], TUNGSTEN) < 1
+@pytest.mark.parametrize("error", [3, 5, 8])
+def test_a_new_light_is_followed_though_the_model_is_less_sure_of_it(error):
+    assert angle_deg(follow([told(DAY, 1)] * 60 + [told(TUNGSTEN, error)] * 30)[-1], TUNGSTEN) < 1
+
+
+@pytest.mark.parametrize("error", [np.nan, np.inf])
+def test_an_expected_error_that_is_no_number_leaves_no_trace(error):
+    path = follow([told(DAY, error)] * 2 + [told(DAY)] * 30 + [told(TUNGSTEN, error), told(DAY)])
+    assert angle_deg(path, DAY).max() < 0.01
 
 
 @pytest.mark.parametrize("frames", [3, 15, 60, 300])
