@@ -84,7 +84,10 @@ static float top_past_hot_pixels(const cc_grid *grid, float floor)
 cc_status cc_clip_level(const cc_grid *grid, const cc_survey *survey, float *level)
 {
     double outliers = OUTLIER_SHARE * grid->rows * grid->columns;
-    float span = grid->view->span, lowest = LOWEST_CLIP * span;
+    /* Twelve bits in a 16-bit frame clip at 4095, however far above that the stated white is. */
+    float span = grid->view->span, code = survey->top + grid->view->highest_black;
+    bool is_full_scale = code == (float)(long)code && ((long)code & ((long)code + 1)) == 0;
+    float lowest = is_full_scale ? 0 : LOWEST_CLIP * span;
     *level = span;
     if ((double)survey->far_above_white > outliers)
         return CC_ERROR_ABOVE_WHITE;

@@ -8,6 +8,7 @@
 #define SAMPLES_PER_CELL 3
 #define LONGEST_SIDE 1024
 #define CLIP_MARGIN 0.98f
+#define FEW_CODES 4
 #define LEAST_UNCLIPPED_SHARE 0.01
 
 /* How much of a sample lies in a cell, where a sample is `cells` units long and a cell `samples`. */
@@ -42,10 +43,10 @@ static bool is_noise(const cc_grid *grid, const cc_survey *survey)
 {
     double span = grid->view->span;
     double signal = fmax(survey->sums[0], fmax(survey->sums[1], survey->sums[2])) / grid->rows / grid->columns;
-    if (signal > fmax(0.02 * span, fmax(grid->view->highest_black, -survey->lowest) / 4))
+    if (signal > fmax(fmax(0.02 * span, FEW_CODES), fmax(grid->view->highest_black, -survey->lowest) / 4))
         return false;
     /* Diagonal neighbours, since row and column noise are no picture either. */
-    double pairs = 0, sums[3] = {0, 0, 0}, squares = 0, differences = 0;
+    double pairs = 0, sums[3] = {0, 0, 0}, both[3] = {0, 0, 0}, squares = 0, differences = 0;
     for (int row = 1; row < grid->rows; row++)
         for (int column = 1; column < grid->columns; column++) {
             cc_sample first = cc_sample_at(grid, row, column), second = cc_sample_at(grid, row - 1, column - 1);
@@ -53,18 +54,21 @@ static bool is_noise(const cc_grid *grid, const cc_survey *survey)
                 continue;
             pairs++;
             for (int color = 0; color < 3; color++) {
-                double value = first.rgb[color], difference = value - second.rgb[color];
+                double value = first.rgb[color], other = second.rgb[color];
                 sums[color] += value;
-                squares += value * value;
-                differences += difference * difference;
+                both[color] += value + other;
+                squares += value * value + other * other;
+                differences += (value - other) * (value - other);
             }
         }
     if (pairs == 0)
         return signal <= 0.002 * span;
-    double variance = (squares - (sums[0] * sums[0] + sums[1] * sums[1] + sums[2] * sums[2]) / pairs) / (3 * pairs);
+    double variance = (squares - (both[0] * both[0] + both[1] * both[1] + both[2] * both[2]) / pairs / 2) / (6 * pairs);
     double noise_variance = differences / (6 * pairs), mean = fmax(sums[0], fmax(sums[1], sums[2])) / pairs;
     bool has_picture = variance > 1.25 * noise_variance + 1e-9 * survey->top * survey->top;
-    return !has_picture && mean <= fmax(2 * sqrt(noise_variance), 0.002 * span);
+    /* In a coarse grid neighbours are unrelated, as in noise, but light has a colour and noise has none. */
+    bool has_color = fmin(sums[0], fmin(sums[1], sums[2])) / pairs < 0.7 * mean;
+    return !has_picture && mean <= fmax((has_color ? 0.5 : 2) * sqrt(noise_variance), 0.002 * span);
 }
 
 static cc_status fill(const cc_grid *grid, const cc_survey *survey, float limit, float *tensor, int height, int width)

@@ -116,6 +116,22 @@ def test_packed_bits_are_in_the_order_of_the_mipi_specification(c):
     np.testing.assert_allclose(raw12 * 4095, [0xABC, (0xABC + 0x123) / 2, 0x123], atol=0.01)
 
 
+def test_a_full_scale_code_far_under_the_stated_white_is_the_clip_level(c):
+    for frame in as_rgb_and_bayer(codes(8 * scene()), white=65535):
+        assert not c.assert_same_thumbnail(frame).pixels.any(axis=-1).all()
+
+
+def test_dim_zone_grids_are_told_from_noise_as_in_python(c):
+    rng, fallbacks = np.random.default_rng(0), set()
+    for top in (2, 4, 8, 16, 32):
+        for light in (LIGHT, np.ones(3)):
+            zones = np.rint(top * rng.random((12, 16, 1)) ** 3 * light).astype("<u2")
+            fallbacks |= {
+                c.assert_same_thumbnail(Frame(zones + b, None, b, w)).fallback for b, w in [(64, 1023), (0, 63)]
+            }
+    assert fallbacks == {None, FALLBACKS[3]}
+
+
 def hard_frames():
     noise = np.random.default_rng(0).integers(-3, 4, (96, 128, 3))
     hot = np.minimum(codes(8 * scene()), 900)
