@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from cc_sdk.datasets import Scenes, check_no_leak, scene_cameras
 from cc_sdk.datasets.intel_tau import is_intel_tau
+from cc_sdk.datasets.labels import refuse_problems
 from cc_sdk.errors import CCError
 from cc_sdk.modelfile.record import ModelRecord
 from cc_sdk.networks.saving import load_network, save_network
@@ -38,8 +39,8 @@ def train_network(
             "Train into another folder."
         )
     measured = {"validation": validation} | ({} if held_out is None else {"held out": held_out})
-    for scenes in measured.values():
-        check_no_leak(training, scenes)
+    for other in measured.values():
+        check_no_leak(training, other)
     if held_out is not None:
         check_no_leak(validation, held_out)
     recipe = replace(recipe, space=_space_for(recipe, [training, *measured.values()]))
@@ -85,8 +86,17 @@ def _space_for(recipe: Recipe, parts: list[Scenes]) -> str:
 def _working(recipe: Recipe, scenes: Scenes) -> WorkingScenes:
     if recipe.space == "native" or scenes.finished:
         return WorkingScenes(scenes, {})
-    cameras = scene_cameras(scenes).items()
-    return WorkingScenes(scenes, {name: camera.camera_to_reference for name, camera in cameras if camera})
+    cameras = {name: camera for name, camera in scene_cameras(scenes).items() if camera}
+    for camera in cameras.values():
+        if camera.problem:
+            raise CCError(camera.problem)
+    working = WorkingScenes(scenes, {name: camera.camera_to_reference for name, camera in cameras.items()})
+    refuse_problems(
+        "A label must be a light that its camera's profile can convert.",
+        [f"{name} converts to a negative colour" for name in scenes.names[working.illuminants.min(axis=1) <= 0]],
+        "Check these labels and the profile, or take the images as they are with --set space=native.",
+    )
+    return working
 
 
 def _starting_record(recipe: Recipe) -> ModelRecord | None:

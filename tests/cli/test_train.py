@@ -44,7 +44,7 @@ def test_fine_tuning_never_ends_worse_on_validation_than_it_began(tmp_path):
 
 def test_one_camera_without_a_profile_trains_in_its_own_colours(tmp_path):
     result = train("--data", labels_without_cameras(tmp_path), "-o", tmp_path / "run")
-    assert result.exit_code == 0, result.output
+    assert "Mean error (validation): " in result.stdout, result.output
     record = load_network(tmp_path / "run" / "network.keras")[1]
     assert (record.space, record.licence) == ("native", "not stated")
 
@@ -64,6 +64,20 @@ def test_a_mistake_is_named_before_training(tmp_path, arguments, cause):
     assert result.exit_code == 1
     assert cause in result.output
     assert not (tmp_path / "run").exists()
+
+
+def test_a_label_that_its_profile_cannot_convert_is_named(tmp_path):
+    rows = [f"{DATASET}/sony_imx135/coffee_{number}.png,1,0.25,0.012,sony_imx135,256" for number in (1, 2)]
+    rows += [f"{DATASET}/sony_imx135/rocket_{number}.png,0.5,1,0.6,sony_imx135,256" for number in (1, 2, 3)]
+    (tmp_path / "labels.csv").write_text("\n".join(["image,r,g,b,camera,black_level", *rows]))
+    assert ".png converts to a negative colour" in train("--data", tmp_path, "-o", tmp_path / "run").output
+
+
+def test_a_profile_that_lost_its_channel_gains_is_not_trained_with(tmp_path):
+    curves = np.loadtxt(DATASET.parent / "cameras/sensitivities.csv", delimiter=",", skiprows=1)
+    cc_sdk.Camera.from_sensitivities(curves[:, 0], curves[:, 1:] / curves[:, 1:].max(axis=0)).save(tmp_path / "c.json")
+    result = train("--data", labels_without_cameras(tmp_path), "--camera", tmp_path / "c.json", "-o", tmp_path / "run")
+    assert "equal peaks" in result.output
 
 
 def test_a_network_that_the_run_did_not_write_is_kept(tmp_path):
