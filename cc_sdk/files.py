@@ -9,6 +9,8 @@ from pathlib import Path
 from cc_sdk.errors import CCError
 
 PathLike = str | os.PathLike[str]
+# Unlike Path.exists, it does not raise for a name that is too long or a folder that is closed.
+_exists = os.path.exists
 
 
 def bundled_folder(name: str) -> Path:
@@ -46,5 +48,5 @@ def write_together(contents: Mapping[Path, bytes]) -> None:
 def refuse_to_overwrite(output: PathLike, inputs: Iterable[PathLike]) -> None:
     """Raise if `output` is one of `inputs`, under any name."""
     output = Path(output)
-    if output.exists() and any(Path(source).exists() and output.samefile(source) for source in inputs):
+    if _exists(output) and any(_exists(source) and output.samefile(source) for source in inputs):
         raise CCError(f"An output must not overwrite an input. Received: output={output}. Choose another name.")

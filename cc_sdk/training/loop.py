@@ -12,7 +12,9 @@ import msgspec
 import numpy as np
 from tqdm import tqdm
 
+from cc_sdk.color import angle_deg
 from cc_sdk.errors import CCError
+from cc_sdk.modelfile.zoo import zoo_folder
 from cc_sdk.networks.saving import load_network
 from cc_sdk.training.checkpoint import CHECKPOINT_FILE, Checkpoint
 from cc_sdk.training.losses import Objective
@@ -144,7 +146,18 @@ def _copy_weights(source: str, network: keras.Model) -> None:
 
 def _describe_run(recipe: Recipe, training: WorkingScenes, validations: Mapping[str, WorkingScenes]) -> dict[str, Any]:
     digests = {name: _digest(scenes) for name, scenes in validations.items()}
-    return {"recipe": json.loads(msgspec.json.encode(recipe)), "training": _digest(training), "validation": digests}
+    run = {"recipe": json.loads(msgspec.json.encode(recipe)), "training": _digest(training), "validation": digests}
+    if recipe.start_from and not zoo_folder(recipe.start_from):
+        # By content, since a path is one machine's and its file can change.
+        weights = b"".join(array.tobytes() for array in load_network(recipe.start_from)[0].get_weights())
+        run["recipe"]["start_from"] = hashlib.sha256(weights).hexdigest()[:16]
+    return run | {"pixels or labels": [_gray_world_error(scenes) for scenes in (training, *validations.values())]}
+
+
+def _gray_world_error(working: WorkingScenes) -> float:
+    """It moves with levels, masks and labels, and unlike a hash not with the last digits of a resized image."""
+    colors = [image.mean(axis=(0, 1), dtype=float) + 1e-9 for image in working.scenes.images]
+    return round(float(angle_deg(colors, working.scenes.illuminants).mean()), 3)
 
 
 def _digest(working: WorkingScenes) -> str:
@@ -157,7 +170,7 @@ def _open_checkpoint(path: Path, run: dict[str, Any]) -> Checkpoint:
     if not path.exists():
         return Checkpoint(run)
     checkpoint = Checkpoint.load(path)
-    if changed := [part for part in run if checkpoint.run[part] != run[part]]:
+    if changed := [part for part, stored in checkpoint.run.items() if stored != run.get(part)]:
         raise CCError(
             f"A run resumes only with the recipe and data that it began with. Received: {path.parent}, whose "
             f"{' and '.join(changed)} differ. Train into another folder."

@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from cc_sdk.cli.train import _split
 from cc_sdk.color import angle_deg
 from cc_sdk.datasets import Scenes, load_scenes
 from cc_sdk.networks.saving import load_network
+from cc_sdk.training.checkpoint import Checkpoint
 from cc_sdk.training.run import _provenance
 from tests.datasets.builders import numbered_scenes
 
@@ -111,3 +113,13 @@ def test_intel_tau_is_credited_when_and_only_when_it_was_trained_on():
 def test_the_public_thumbnails_get_the_zoos_record(real_data):
     record = load_network("max_pooling")[1]
     assert _provenance(load_scenes(real_data / "thumbnails/intel_tau"), None) == (record.training_data, record.licence)
+
+
+def test_a_run_knows_its_pixels_and_starting_weights_but_no_paths(tmp_path):
+    start = shutil.copy(DATASET.parents[1] / "models/chromanet/weights.keras", tmp_path)
+    arguments = ["--data", DATASET, "-o", tmp_path / "run", "--from"]
+    assert train(*arguments, start).exit_code == 0
+    assert tmp_path.name not in str(Checkpoint.load(tmp_path / "run/checkpoint.npz").run)
+    moved = Path(start).rename(tmp_path / "moved.keras")
+    assert train(*arguments, moved).exit_code == 0
+    assert "pixels or labels differ" in train(*arguments, moved, "--black-level", "200").output
