@@ -20,10 +20,11 @@ CREDIT = (
 
 spectral = Path(sys.argv[1]) / "spectral"
 files = [*spectral.glob("rawtoaces/camera/*.json"), *spectral.glob("phones/*.csv"), *spectral.glob("intel_tut/*.csv")]
+cameras = {file.stem.split("_380")[0]: Camera.load(file) for file in sorted(files) if not TEST_CAMERAS.match(file.name)}
 rows = [
-    f"  {json.dumps(file.stem.split('_380')[0])}: {Camera.load(file).reference_to_camera.round(4).tolist()}"
-    for file in sorted(files)
-    if not TEST_CAMERAS.match(file.name)
+    f"  {json.dumps(name)}: {camera.reference_to_camera.round(4).tolist()}"
+    for name, camera in cameras.items()
+    if camera.problem is None
 ]
 table = ",\n".join(rows)
 SENSORS_FILE.write_text(f'{{\n "credit": {json.dumps(CREDIT)},\n "reference_to_camera": {{\n{table}\n }}\n}}\n')

@@ -79,20 +79,28 @@ class ChromaFeatures(layers.Layer):
 
 @register
 class Vote(layers.Layer):
-    """The confidence-weighted mean of the cells' votes, as a light of unit length."""
+    """The confidence-weighted mean of the cells' votes, as a light of unit length, and signs that it is in doubt."""
 
     def __init__(self, typical_light: tuple[float, float, float], **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.typical_light = tuple(typical_light)
 
-    def call(self, confidence: Any, offsets: Any, cell_chroma: Any) -> Any:
+    def call(self, confidence: Any, offsets: Any, cell_chroma: Any) -> tuple[Any, Any]:
         _, height, width, _ = confidence.shape
-        weights = ops.softmax(ops.reshape(confidence, (-1, height * width)))
+        weights = ops.reshape(ops.softmax(ops.reshape(confidence, (-1, height * width))), (-1, height, width, 1))
+
+        def weighted_mean(values: Any) -> Any:
+            return ops.sum(values * weights, axis=(1, 2), keepdims=True)
+
         votes = _OFFSET_SCALE * offsets + _OWN_COLOR_SHARE * cell_chroma
-        chroma = ops.sum(votes * ops.reshape(weights, (-1, height, width, 1)), axis=(1, 2), keepdims=True)
+        chroma = weighted_mean(votes)
+        # How far the votes, and the cells' own colours, lie from the estimate.
+        apart = [weighted_mean(ops.abs(_mix(each - chroma, _TO_LIGHT_AXES))) for each in (votes, cell_chroma)]
+        signs = ops.concatenate([*(ops.log(each + 0.02) for each in apart), _mix(chroma, _TO_LIGHT_AXES)], axis=-1)
         rgb = ops.exp(_mix(ops.clip(chroma, -4, 4), np.eye(3)[[0, 2]])) * np.array(self.typical_light, np.float32)
         # With a sum in place of the mean, converters make an operator that phone GPUs lack.
-        return ops.reshape(rgb / ops.sqrt(3 * ops.mean(rgb * rgb, axis=-1, keepdims=True)), (-1, 3))
+        rgb = rgb / ops.sqrt(3 * ops.mean(rgb * rgb, axis=-1, keepdims=True))
+        return ops.reshape(rgb, (-1, 3)), ops.stop_gradient(ops.reshape(signs, (-1, 6)))
 
 
 @register
@@ -107,7 +115,7 @@ class ExpectedError(layers.Layer):
 
 
 def build_chromanet(
-    side: int, widths: tuple[int, int, int], typical_light: tuple[float, float, float], dtype: str = "float32"
+    side: int, widths: tuple[int, int, int], typical_light: tuple[float, float, float], use_texture: bool, dtype: str
 ) -> keras.Model:
     """`dtype` is the Keras policy of the convolutions. Layers named `trunk_*` are those that int8 export quantises."""
 
@@ -122,7 +130,8 @@ def build_chromanet(
     image = keras.Input((side, side, 3), name="image")
     features, texture, cell_chroma, average = ChromaFeatures(typical_light)(image)
     fine = convolution("trunk_pixels", widths[0], 3, 2)(features)
-    fine = layers.Add(dtype=dtype)([fine, layers.Conv2D(widths[0], 1, dtype=dtype, name="texture")(texture)])
+    if use_texture:
+        fine = layers.Add(dtype=dtype)([fine, layers.Conv2D(widths[0], 1, dtype=dtype, name="texture")(texture)])
     cells = convolution("trunk_cells", widths[1], 3, 2)(fine)
     coarse = convolution("trunk_coarse", widths[2], 3, 2)(cells)
     means = [layers.GlobalAveragePooling2D()(each) for each in (cells, coarse)]
@@ -133,7 +142,8 @@ def build_chromanet(
     informed = convolution("voters", 64)(layers.Add(dtype=dtype)([hint, cells]))
     confidence = layers.Conv2D(1, 1, kernel_initializer="zeros", use_bias=False, dtype=dtype, name="confidence")
     offsets = layers.Conv2D(2, 1, kernel_initializer="zeros", dtype=dtype, name="offsets")
-    illuminant = Vote(typical_light)(confidence(informed), offsets(informed), cell_chroma)
-    score = layers.Dense(1, kernel_initializer="zeros", name="doubt")(dense("doubt_features", 32)(context))
+    illuminant, signs = Vote(typical_light)(confidence(informed), offsets(informed), cell_chroma)
+    doubts = dense("doubts", 48)(layers.Concatenate()([context, signs]))
+    score = layers.Dense(1, kernel_initializer="zeros", name="doubt")(doubts)
     outputs = {"illuminant": illuminant, "expected_error_deg": ExpectedError(name="expected_error")(score)}
     return keras.Model(image, outputs, name="chromanet")

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from cc_sdk.color import unit_length
+from cc_sdk.frames.clipping import CLIP_MARGIN
 from cc_sdk.training import photographs, views
 from cc_sdk.training.degradations import DEGRADATIONS
 from cc_sdk.training.recipe import Count, NonNegative, Options, Share
@@ -11,6 +12,7 @@ from cc_sdk.training.sensors import random_sensors
 from cc_sdk.training.working_scenes import WorkingScenes
 
 _PRINTOUT_WEIGHT = 0.4
+_FEW_PIXELS = 5
 _TO_GREY = np.tile([0.25, 0.5, 0.25], (3, 1))
 
 
@@ -20,10 +22,12 @@ class Augmentation(Options, frozen=True, kw_only=True):
     blur: Share = 0.5
     paste: Share = 0.7
     paint: Share = 0.15
+    skylight: Share = 0.5
     single_color: Share = 0.04
     contrast: NonNegative = 0.1
     light_transfer: Share = 0.85
     light_candidates: Count = 2
+    light_mixing: Share = 0.3
     light_jitter: NonNegative = 0.028
     camera_jitter: NonNegative = 0.03
     saturation: NonNegative = 0.15
@@ -41,6 +45,9 @@ class Augmenter:
         self.log_lights = np.log(scenes.illuminants / scenes.illuminants[:, 1:2])
         weights = np.where(scenes.scenes.subsets == "lab_printouts", _PRINTOUT_WEIGHT, 1.0)
         self.odds = weights / weights.sum()
+        warmth = self.log_lights[:, 0] - self.log_lights[:, 2]
+        is_warm = warmth >= np.quantile(warmth, 2 / 3)
+        self.mixing_odds = is_warm / is_warm.sum()
 
     def draw(self, rng: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
         return self.render(rng, rng.choice(len(self.scenes), count, p=self.odds))
@@ -56,7 +63,7 @@ class Augmenter:
         labels = matrices.sum(axis=2)
         degrade = rng.random((len(indices), len(DEGRADATIONS))) < self.options.degradation
         for place, image in enumerate(images):
-            image = cv2.max(cv2.transform(image, matrices[place]), (0,) * 3)
+            image = _transformed(image, matrices[place])
             if self.space == "srgb":
                 image, labels[place] = photographs.finish(rng, image, labels[place])
             for which in np.flatnonzero(degrade[place]):
@@ -71,24 +78,27 @@ class Augmenter:
         blurs = rng.uniform(0.4, 0.9, count) * (rng.random(count) < options.blur)
         plain = [self._balanced_view(*each) for each in zip(indices, warps, blurs, strict=True)]
         partners = _similar_lights(rng, self.log_lights[indices])
-        chosen = rng.random((count, 3)) < [options.paste, options.paint, options.single_color]
+        chosen = rng.random((count, 4)) < [options.paste, options.paint, options.skylight, options.single_color]
         images = []
-        for place, (pasted, painted, single) in enumerate(chosen):
+        for place, (pasted, painted, shaded, single) in enumerate(chosen):
             image = plain[place].copy()
             if pasted:
                 views.paste(rng, image, plain[partners[place]])
             if painted:
                 views.paint(rng, image, plain[place - 1])
+            if shaded:
+                image = views.add_skylight(rng, image)
             if single:
                 image = views.single_color(rng, image)
             images.append(views.change_contrast(image, rng.normal(0, options.contrast)))
         return images
 
     def _balanced_view(self, index: int, warp: np.ndarray, blur_sigma: float) -> np.ndarray:
-        image = views.view(self.scenes.scenes.images[index].astype(np.float32), warp, self.side, blur_sigma)
+        image = _without_clipped(self.scenes.scenes.images[index].astype(np.float32))
+        image = views.view(image, warp, self.side, blur_sigma)
         to_balanced = self.scenes.matrices[index] / self.scenes.illuminants[index][:, None]
         mean = (to_balanced @ cv2.mean(image)[:3]).mean()
-        return cv2.max(cv2.transform(image, to_balanced / max(mean, 1e-9)), (0,) * 3)
+        return _transformed(image, to_balanced / max(mean, 1e-9))
 
     def _color_responses(self, rng: np.random.Generator, indices: np.ndarray) -> np.ndarray:
         """(count, 3, 3) from balanced colours to what a slightly different camera sees under a new light."""
@@ -114,7 +124,20 @@ class Augmenter:
         nearest = np.linalg.norm(self.log_lights[donors] - own[:, None], axis=-1).argmin(axis=1)
         transferred = self.log_lights[donors[np.arange(len(own)), nearest]]
         lights = np.where(rng.random((len(own), 1)) < options.light_transfer, transferred, own)
+        # Mixtures, such as lamps beside a window, fill the gap between daylight and tungsten.
+        mixed = rng.random((len(own), 1)) * (rng.random((len(own), 1)) < options.light_mixing)
+        lights += mixed * (self.log_lights[rng.choice(len(self.scenes), len(own), p=self.mixing_odds)] - lights)
         return np.exp(lights + rng.normal(0, options.light_jitter, own.shape) * [1, 0, 1])
+
+
+def _without_clipped(image: np.ndarray) -> np.ndarray:
+    """Mask a plateau at white, as the runtime does. The public thumbnails still have theirs."""
+    unclipped = cv2.inRange(image, (0, 0, 0), (CLIP_MARGIN,) * 3)
+    return cv2.copyTo(image, unclipped) if unclipped.size - cv2.countNonZero(unclipped) > _FEW_PIXELS else image
+
+
+def _transformed(image: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    return np.maximum(cv2.transform(image, matrix), 0)
 
 
 def _similar_lights(rng: np.random.Generator, log_lights: np.ndarray) -> np.ndarray:

@@ -16,6 +16,17 @@ from cc_sdk.training.working_scenes import WorkingScenes
 # The average INTEL-TAU light in the reference space, which is also typical of other sensors.
 _TYPICAL_RAW_LIGHT = (0.5, 1.0, 0.53)
 _RENDERINGS_PER_SCENE = 3
+_UNCHANGED_SCENES = Augmentation(
+    paste=0,
+    paint=0,
+    skylight=0,
+    single_color=0,
+    contrast=0,
+    light_transfer=0,
+    light_mixing=0,
+    degradation=0,
+    close_up_photographs=0,
+)
 
 
 class Network(Options, frozen=True, kw_only=True):
@@ -23,12 +34,13 @@ class Network(Options, frozen=True, kw_only=True):
 
     side: Annotated[int, Meta(ge=16, multiple_of=8)] = 48
     widths: tuple[Count, Count, Count] = (32, 64, 64)
+    texture: bool = True
 
 
 def _build(recipe: Recipe, dtype: str) -> keras.Model:
     options = read_options(recipe.network, Network, "network")
     typical_light = (1.0, 1.0, 1.0) if recipe.space == "srgb" else _TYPICAL_RAW_LIGHT
-    return build_chromanet(options.side, options.widths, typical_light, dtype)
+    return build_chromanet(options.side, options.widths, typical_light, options.texture, dtype)
 
 
 def _task(network: keras.Model, recipe: Recipe, stage: Stage, scenes: WorkingScenes) -> Task:
@@ -41,10 +53,9 @@ def _prepare_validation(recipe: Recipe, scenes: WorkingScenes) -> WorkingScenes:
     """Weights for any sensor, or for photographs, are validated on fixed simulations of those."""
     if recipe.space not in ("any", "srgb") or scenes.scenes.finished:
         return scenes
-    plain = Augmentation(
-        paste=0, paint=0, single_color=0, contrast=0, light_transfer=0, degradation=0, close_up_photographs=0
+    augmenter = Augmenter(
+        scenes, _UNCHANGED_SCENES, recipe.space, read_options(recipe.network, Network, "network").side
     )
-    augmenter = Augmenter(scenes, plain, recipe.space, read_options(recipe.network, Network, "network").side)
     rng = np.random.default_rng(0)
     indices = np.tile(np.arange(len(scenes)), _RENDERINGS_PER_SCENE)
     parts = [augmenter.render(rng, part) for part in np.array_split(indices, -(-len(indices) // 64))]

@@ -50,6 +50,14 @@ def paint(rng: np.random.Generator, image: np.ndarray, stencil: np.ndarray) -> N
         cv2.copyTo(cv2.transform(image, np.diag(color / color.max())), inside, image)
 
 
+def add_skylight(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
+    """Make the darker parts bluer, as shadows are beside direct sun. The label stays the sun's."""
+    green = image[..., 1]
+    sunlit = green / (green + np.float32(rng.lognormal(0.5, 0.6) * green.mean() + 1e-6))
+    blue = np.exp((1 - sunlit) * np.float32(rng.uniform(0, 0.2)))
+    return image * cv2.merge([1 / blue, np.ones_like(blue), blue])
+
+
 def close_up(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
     """A subject of one colour that fills the frame, as fur, wood, petals or a dusk sky do.
 

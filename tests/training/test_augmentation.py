@@ -13,7 +13,7 @@ def draw(space, seed=0, **options):
 
 @pytest.mark.parametrize(("space", "limit_deg"), [("reference", 0.05), ("any", 0.05), ("srgb", 3)])
 def test_a_grey_scene_keeps_the_colour_of_its_label(space, limit_deg):
-    images, labels = draw(space, paste=1, paint=0, single_color=0, degradation=0)
+    images, labels = draw(space, paste=1, paint=0, skylight=0, single_color=0, degradation=0, close_up_photographs=0)
     assert np.percentile(angle_deg(images.sum(axis=(1, 2)), labels), 90) < limit_deg
     assert angle_deg(labels[1:], labels[0]).max() > 10
 

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 from pathlib import Path
 from shutil import copytree
@@ -8,6 +9,7 @@ import pytest
 import tensorflow as tf
 
 from cc_sdk import CCError
+from cc_sdk.networks.saving import load_network
 from cc_sdk.training import methods
 from cc_sdk.training.checkpoint import CHECKPOINT_FILE, Checkpoint
 from cc_sdk.training.loop import train
@@ -55,9 +57,10 @@ def test_training_learns_and_returns_its_best_weights(finished):
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(finished, tmp_path, monkeypatch):
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
-        interrupt_at(patch, 25)
+    interrupt_at(monkeypatch, 25)
+    with pytest.raises(KeyboardInterrupt):
         run(tmp_path)
+    monkeypatch.undo()
     assert Checkpoint.load(tmp_path / CHECKPOINT_FILE).step == 20
     resumed, whole = run(tmp_path).checkpoint.arrays["weights"], finished[1].checkpoint.arrays["weights"]
     for first, second in zip(resumed, whole, strict=True):
@@ -93,3 +96,9 @@ def test_the_loss_is_one_angle_per_sample_with_a_finite_slope_at_zero():
         losses = unit_distance(labels, estimates)
     np.testing.assert_allclose(keras.ops.convert_to_numpy(losses), [0, 0.1], atol=0.004)
     assert np.isfinite(tape.gradient(losses, estimates)).all()
+
+
+def test_a_version_1_network_gives_the_answers_it_gave():
+    outputs = load_network(VERSION_1 / "network.keras")[0](grey_scenes(2).images([0, 1], (16, 16)))
+    for name, expected in json.loads((VERSION_1 / "outputs.json").read_text()).items():
+        np.testing.assert_allclose(outputs[name], expected, rtol=1e-3)
