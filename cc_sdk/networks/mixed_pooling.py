@@ -23,7 +23,7 @@ class WorkingImage(layers.Layer):
 
     def __init__(self, size: Size, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.size = tuple(size)
+        self.size = (size[0], size[1])
 
     def call(self, images: Any) -> Any:
         return resize(images / ops.maximum(ops.max(images, axis=(1, 2, 3), keepdims=True), TINY), self.size)
@@ -46,7 +46,7 @@ class CellPatches(layers.Layer):
 
     def __init__(self, size: Size, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.size = tuple(size)
+        self.size = (size[0], size[1])
 
     def call(self, cells: Any) -> Any:
         (height, width), (_, rows, columns, channels) = self.size, cells.shape

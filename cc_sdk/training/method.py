@@ -9,7 +9,8 @@ import numpy as np
 from cc_sdk.training.recipe import Recipe, Stage
 from cc_sdk.training.working_scenes import WorkingScenes
 
-_PREDICTION_BATCH = 32
+# 32 thumbnails at a time, but one full-size image, whose patches alone take gigabytes.
+_PIXELS_PER_BATCH = 32 * 64 * 64
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,10 @@ def predict(network: keras.Model, images: np.ndarray) -> dict[str, np.ndarray]:
 
 def predict_scenes(network: keras.Model, scenes: WorkingScenes) -> dict[str, np.ndarray]:
     """A network's outputs for whole scenes, a few at a time."""
-    batches = np.array_split(np.arange(len(scenes)), -(-len(scenes) // _PREDICTION_BATCH))
-    parts = [predict(network, scenes.images(batch, network.input_shape[1:3])) for batch in batches]
+    size = network.input_shape[1:3]
+    per_batch = max(_PIXELS_PER_BATCH // (size[0] * size[1]), 1)
+    batches = np.array_split(np.arange(len(scenes)), -(-len(scenes) // per_batch))
+    parts = [predict(network, scenes.images(batch, size)) for batch in batches]
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
