@@ -26,6 +26,9 @@ _FAINT_LOG_EDGE = 0.005
 _OFFSET_SCALE = 0.3
 _OWN_COLOR_SHARE = 0.5
 _LEAST_ERROR_DEG = 0.2
+# No network can tell a grey card from a beige wall, which are about this far apart.
+_ONE_COLOR_ERROR_DEG = 7.0
+_ONE_COLOR_SPREAD = 0.02
 
 
 def _mix(pixels: Any, matrix: np.ndarray) -> Any:
@@ -53,13 +56,13 @@ def _texture_features(pixels: Any, log_pixels: Any) -> Any:
 
 @register
 class ChromaFeatures(layers.Layer):
-    """From an image at any exposure to (pixel features, texture features, the cells' log chroma, its average)."""
+    """At any exposure, an image's pixel and texture features, and the cells' log chroma, its average and spread."""
 
     def __init__(self, typical_light: tuple[float, float, float], **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.typical_light = tuple(typical_light)
 
-    def call(self, images: Any) -> tuple[Any, Any, Any, Any]:
+    def call(self, images: Any) -> tuple[Any, ...]:
         peak = ops.max(images, axis=(1, 2, 3), keepdims=True)
         pixels = _mix(images / (peak + ops.cast(peak <= 0, "float32")), np.diag(1 / np.array(self.typical_light)))
         pixels = pixels / ops.maximum(ops.mean(pixels, axis=(1, 2, 3), keepdims=True), 1e-4)
@@ -67,14 +70,17 @@ class ChromaFeatures(layers.Layer):
         cells = ops.average_pool(pixels, CELL)
         cell_chroma = _mix(ops.log(cells + _DARK), _TO_CHROMA)
         lit = ops.tanh(_mix(cells, np.full((3, 1), 10.0))) + 1e-3
-        average = ops.mean(cell_chroma * lit, axis=(1, 2), keepdims=True) / ops.mean(lit, axis=(1, 2), keepdims=True)
+        lit_share = ops.mean(lit, axis=(1, 2), keepdims=True)
+        average = ops.mean(cell_chroma * lit, axis=(1, 2), keepdims=True) / lit_share
+        spread = ops.mean(ops.abs(cell_chroma - average) * lit, axis=(1, 2, 3), keepdims=True) / lit_share
 
         # Each pixel's chroma, the same relative to the image's average, and its brightness.
         to_axes = _TO_CHROMA @ _TO_LIGHT_AXES
         log_pixels = ops.log(pixels + _DARK)
         features = _mix(log_pixels, np.hstack([to_axes, to_axes, _TO_BRIGHTNESS]))
         features = features - _mix(average, np.pad(_TO_LIGHT_AXES, ((0, 0), (2, 1))))
-        return features, _texture_features(pixels, log_pixels), cell_chroma, ops.reshape(average, (-1, 2)) * 3
+        texture = _texture_features(pixels, log_pixels)
+        return features, texture, cell_chroma, ops.reshape(average, (-1, 2)) * 3, ops.reshape(spread, (-1, 1))
 
 
 @register
@@ -107,11 +113,13 @@ class Vote(layers.Layer):
 class ExpectedError(layers.Layer):
     """From a raw score to degrees. `scale` is set on validation scenes after training."""
 
-    def build(self, input_shape: Any) -> None:
+    def build(self, score_shape: Any) -> None:
         self.scale = self.add_weight(shape=(), initializer="ones", trainable=False, name="scale")
 
-    def call(self, score: Any) -> Any:
-        return (ops.exp(ops.minimum(score, 3.5)) + _LEAST_ERROR_DEG) * self.scale
+    def call(self, score: Any, spread: Any, training: bool = False) -> Any:
+        learned = (ops.exp(ops.minimum(score, 3.5)) + _LEAST_ERROR_DEG) * self.scale
+        is_one_color = ops.exp(-ops.square(ops.minimum(spread / _ONE_COLOR_SPREAD, 4)))
+        return learned if training else ops.maximum(learned, _ONE_COLOR_ERROR_DEG * is_one_color)
 
 
 def build_chromanet(
@@ -128,7 +136,7 @@ def build_chromanet(
         return layers.Dense(units, "relu", kernel_initializer="he_normal", name=name)
 
     image = keras.Input((side, side, 3), name="image")
-    features, texture, cell_chroma, average = ChromaFeatures(typical_light)(image)
+    features, texture, cell_chroma, average, spread = ChromaFeatures(typical_light)(image)
     fine = convolution("trunk_pixels", widths[0], 3, 2)(features)
     if use_texture:
         fine = layers.Add(dtype=dtype)([fine, layers.Conv2D(widths[0], 1, dtype=dtype, name="texture")(texture)])
@@ -145,5 +153,5 @@ def build_chromanet(
     illuminant, signs = Vote(typical_light)(confidence(informed), offsets(informed), cell_chroma)
     doubts = dense("doubts", 48)(layers.Concatenate()([context, signs]))
     score = layers.Dense(1, kernel_initializer="zeros", name="doubt")(doubts)
-    outputs = {"illuminant": illuminant, "expected_error_deg": ExpectedError(name="expected_error")(score)}
-    return keras.Model(image, outputs, name="chromanet")
+    expected_error = ExpectedError(name="expected_error")(score, spread)
+    return keras.Model(image, {"illuminant": illuminant, "expected_error_deg": expected_error}, name="chromanet")
