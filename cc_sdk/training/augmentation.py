@@ -32,6 +32,7 @@ class Augmentation(Options, frozen=True, kw_only=True):
     camera_jitter: NonNegative = 0.03
     saturation: NonNegative = 0.15
     degradation: Share = 0.08
+    agreement: NonNegative = 0.5
     balanced_photographs: Share = 0.28
     close_up_photographs: Share = 0.1
 
@@ -57,7 +58,7 @@ class Augmenter:
         matrices = self._color_responses(rng, indices)
         if self.space == "srgb":
             # Balanced, so that a frame full of one subject's colour is left alone when in doubt.
-            for place in np.flatnonzero(rng.random(len(indices)) < self.options.close_up_photographs):
+            for place in np.flatnonzero(rng.random(len(indices)) < self.options.close_up_photographs).tolist():
                 images[place] = views.close_up(rng, images[place])
                 matrices[place] /= matrices[place].sum(axis=1, keepdims=True)
         labels = matrices.sum(axis=2)

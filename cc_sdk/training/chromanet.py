@@ -9,6 +9,7 @@ from msgspec import Meta
 
 from cc_sdk.networks.chromanet import build_chromanet
 from cc_sdk.training.augmentation import Augmentation, Augmenter
+from cc_sdk.training.degradations import resampled
 from cc_sdk.training.method import Method, Task, predict_scenes
 from cc_sdk.training.recipe import Count, Options, Recipe, Stage, read_options
 from cc_sdk.training.working_scenes import WorkingScenes
@@ -46,7 +47,15 @@ def _build(recipe: Recipe, dtype: str) -> keras.Model:
 def _task(network: keras.Model, recipe: Recipe, stage: Stage, scenes: WorkingScenes) -> Task:
     options = read_options(recipe.augmentation, Augmentation, "augmentation")
     augmenter = Augmenter(scenes, options, recipe.space, network.input_shape[1])
-    return Task(network, lambda rng: augmenter.draw(rng, stage.batch_size))
+    if stage.name != "steady":
+        return Task(network, lambda rng: augmenter.draw(rng, stage.batch_size))
+
+    # Edge features would otherwise follow the noise of the runtime's sparse sampling.
+    def draw_pairs(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        images, labels = augmenter.draw(rng, stage.batch_size)
+        return np.concatenate([images, [resampled(rng, image) for image in images]]), np.tile(labels, (2, 1))
+
+    return Task(network, draw_pairs, options.agreement)
 
 
 def _prepare_validation(recipe: Recipe, scenes: WorkingScenes) -> WorkingScenes:

@@ -47,5 +47,15 @@ def mask_box(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
     return masked
 
 
+def resampled(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
+    """The same frame as another sparse grid of samples, or another Bayer order, would give it."""
+    height, width, _ = image.shape
+    centre = (np.array([width, height]) - 1) / 2 + rng.uniform(-0.25, 0.25, 2)
+    moved = add_fringes(rng, cv2.getRectSubPix(image, (width, height), tuple(centre)))
+    noise = rng.standard_normal((height, width, 4), np.float32)
+    brightness, color = rng.uniform(0, 0.1), rng.uniform(0, 0.04)
+    return moved * np.exp(brightness * noise[..., 3:] + color * noise[..., :3]) * (image > 0)
+
+
 # Masks come last, so that masked pixels stay exactly 0.
 DEGRADATIONS = (add_fringes, zone_grid, add_noise, shift_black, mask_highlights, mask_box)

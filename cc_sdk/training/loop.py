@@ -62,10 +62,11 @@ def train(
         network.set_weights(checkpoint.arrays["weights"])
     elif recipe.start_from:
         _copy_weights(recipe.start_from, network)
-        # The starting weights compete too, so that fine-tuning cannot end worse than it began.
-        _record(checkpoint, recipe.stages[0], None, _mean_errors(network, validations), network.get_weights())
     for stage in recipe.stages[checkpoint.stage :]:
         task = method.task(network, recipe, stage, training)
+        if recipe.start_from and checkpoint.step == 0:
+            # The starting weights compete too, so that fine-tuning cannot end worse than it began.
+            _record(checkpoint, stage, None, _mean_errors(network, validations), network.get_weights())
         _run_stage(recipe, stage, network, task, validations, checkpoint, path)
         # With several validation sets, starting from one's best would leak it into the others' results.
         if len(validations) == 1:
@@ -85,7 +86,7 @@ def _run_stage(
     checkpoint: Checkpoint,
     path: Path,
 ) -> None:
-    objective, optimizer = Objective(task.model), make_optimizer(stage)
+    objective, optimizer = Objective(task.model, task.agreement), make_optimizer(stage)
     objective.compile(optimizer, jit_compile=keras.backend.backend() == "jax")
     optimizer.build(objective.trainable_variables)
     if checkpoint.step:

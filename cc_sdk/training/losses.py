@@ -19,9 +19,9 @@ def unit_distance(labels: Any, estimates: Any) -> Any:
 class Objective(keras.Model):
     """Trains a model's illuminant and, if it has one, its expected error."""
 
-    def __init__(self, model: keras.Model) -> None:
+    def __init__(self, model: keras.Model, agreement: float) -> None:
         super().__init__()
-        self.model = model
+        self.model, self.agreement = model, agreement
 
     def call(self, inputs: Any, training: bool = False) -> Any:
         return self.model(inputs, training=training)
@@ -35,4 +35,7 @@ class Objective(keras.Model):
         expected = y_pred["expected_error_deg"][:, 0]
         # The negative log likelihood of an exponential distribution, which is least at the mean error.
         surprise = ops.stop_gradient(distance) * _DEGREES_PER_RADIAN / expected + ops.log(expected)
-        return ops.mean(distance + _EXPECTED_ERROR_WEIGHT * surprise)
+        loss = ops.mean(distance + _EXPECTED_ERROR_WEIGHT * surprise)
+        if self.agreement:
+            loss += self.agreement * ops.mean(unit_distance(*ops.split(y_pred["illuminant"], 2)))
+        return loss

@@ -7,7 +7,7 @@ _SMALLEST_CROP = 0.44
 _TILTED_SHARE = 0.15
 
 
-def random_warps(rng: np.random.Generator, count: int, source: tuple[int, int], side: int) -> np.ndarray:
+def random_warps(rng: np.random.Generator, count: int, source: tuple[int, ...], side: int) -> np.ndarray:
     """(count, 2, 3) maps from a side x side view into a (height, width) image: any crop, aspect, flip and turn."""
     extent = np.array(source[::-1])
     crop = rng.uniform(_SMALLEST_CROP, 1, (count, 2)) * extent

@@ -32,7 +32,7 @@ def labels_without_cameras(folder):
 
 
 def test_fine_tuning_never_ends_worse_on_validation_than_it_began(tmp_path):
-    ruinous = ["--set", "stages.0.learning_rate=0.3"]
+    ruinous = ["--set", "stages.0.learning_rate=0.3", "--set", "stages.1.learning_rate=0.3"]
     result = train("--data", DATASET, "--from", "chromanet", "-o", tmp_path / "mine", *ruinous)
     assert result.exit_code == 0, result.output
     network, record = load_network(tmp_path / "mine" / "network.keras")

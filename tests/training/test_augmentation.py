@@ -3,7 +3,7 @@ import pytest
 
 from cc_sdk.color import angle_deg
 from cc_sdk.training.augmentation import Augmentation, Augmenter
-from cc_sdk.training.degradations import DEGRADATIONS
+from cc_sdk.training.degradations import DEGRADATIONS, resampled
 from tests.training.scenes import grey_scenes
 
 
@@ -36,7 +36,7 @@ def test_batches_are_finite_and_repeat_with_their_seed(space):
     assert not np.array_equal(images, draw(space, seed=1, **options)[0])
 
 
-@pytest.mark.parametrize("degrade", DEGRADATIONS)
+@pytest.mark.parametrize("degrade", [*DEGRADATIONS, resampled])
 def test_a_degradation_changes_a_copy(degrade):
     image = np.random.default_rng(0).uniform(0, 2, (48, 48, 3)).astype(np.float32)
     before = image.copy()

@@ -13,7 +13,7 @@ from cc_sdk.networks.saving import load_network
 from cc_sdk.training import methods
 from cc_sdk.training.checkpoint import CHECKPOINT_FILE, Checkpoint
 from cc_sdk.training.loop import train
-from cc_sdk.training.losses import unit_distance
+from cc_sdk.training.losses import Objective, unit_distance
 from cc_sdk.training.method import scene_errors_deg
 from cc_sdk.training.recipe import load_recipe
 from tests.training.scenes import grey_scenes
@@ -102,3 +102,11 @@ def test_a_version_1_network_gives_the_answers_it_gave():
     outputs = load_network(VERSION_1 / "network.keras")[0](grey_scenes(2).images([0, 1], (16, 16)))
     for name, expected in json.loads((VERSION_1 / "outputs.json").read_text()).items():
         np.testing.assert_allclose(outputs[name], expected, rtol=1e-3)
+
+
+def test_agreement_adds_the_angle_between_a_batchs_two_halves():
+    labels = np.array([[1, 0, 0], [1, 0, 0]], np.float32)
+    estimates = np.array([[1, 0, 0], [np.cos(0.1), np.sin(0.1), 0]], np.float32)
+    outputs = {"illuminant": estimates, "expected_error_deg": np.ones((2, 1), np.float32)}
+    plain, steady = (float(Objective(None, weight).compute_loss(y=labels, y_pred=outputs)) for weight in (0, 2))
+    assert steady - plain == pytest.approx(0.2, abs=0.001)
