@@ -1,4 +1,4 @@
-"""Short runs of chromanet's recipe, each with one thing taken out. Finished runs are kept, so it resumes.
+"""Short runs of chromanet's first stage, each with one thing taken out. Finished runs are kept, so it resumes.
 
 Usage: python benchmarks/ablation.py $CC_SDK_DATA RUNS_FOLDER [--bfloat16]
 """
@@ -6,6 +6,7 @@ Usage: python benchmarks/ablation.py $CC_SDK_DATA RUNS_FOLDER [--bfloat16]
 import sys
 from pathlib import Path
 
+from msgspec.structs import replace
 from unseen import print_table, unseen_sets
 
 from cc_sdk.datasets import load_scenes, scene_cameras, split_validation
@@ -42,6 +43,7 @@ sets = {"Validation": split[1], "Its IMX135 scenes": split[1].select(split[1].ca
 rows = []
 for change, overrides in CHANGES.items():
     recipe = load_recipe("chromanet", ["stages.0.steps=2000", *overrides])
+    recipe = replace(recipe, stages=recipe.stages[:1])
     folder = Path(sys.argv[2], change.replace(" ", "_"))
     training, validation = (part.select(part.cameras != PHONE) for part in split) if change == WITHOUT_PHONE else split
     train_network(recipe, training, validation, folder, bfloat16="--bfloat16" in sys.argv)

@@ -31,16 +31,20 @@ def measure(scenes, draw_cast):
         linear = (image / light) @ cameras[name].camera_to_srgb(light).T * cast
         picture = np.uint8(linear_to_srgb(linear / np.quantile(linear.max(axis=-1), 0.98)) * 255 + 0.5)
         estimate = estimator(picture)
-        results.append((angle_deg(cast / estimate.rgb, GREY), estimate.expected_error_deg))
+        results.append((angle_deg(estimate, cast), estimate.expected_error_deg, angle_deg(cast / estimate.rgb, GREY)))
     return np.transpose(results)
 
 
 rows, trust_rows = [], []
 for title, scenes in unseen_sets().items():
     balanced, cast = measure(scenes, lambda: GREY), measure(scenes, random_cast)
-    rows.append([title, *(f"{errors.mean():.2f} / {np.median(errors):.2f}" for errors, _ in (balanced, cast))])
-    trust_rows.append(["`chromanet_srgb`", title, *trust(*np.hstack([balanced, cast]))])
-print_table(["Set", "A balanced picture moves by", "A cast of up to 25 degrees leaves"], rows)
+    rows.append(
+        [title, *(f"{errors.mean():.2f} / {np.median(errors):.2f}" for errors in (balanced[0], cast[2], cast[0]))]
+    )
+    trust_rows.append(["`chromanet_srgb`", title, *trust(*np.hstack([balanced, cast])[:2])])
+print_table(
+    ["Set", "A balanced picture moves by", "With a cast: grey is left off by", "With a cast: recovery error"], rows
+)
 print_table(["Model", "Set", *TRUST_COLUMNS], trust_rows)
 moved = [f"{angle_deg(estimator(getattr(data, name)()), GREY):.1f}" for name in PHOTOGRAPHS]
 print_table(["Photograph", *PHOTOGRAPHS], [["Moves by", *moved]])

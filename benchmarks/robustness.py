@@ -25,6 +25,12 @@ def noisy(image, electrons=1000, read_noise=2):
     return (rng.poisson(image * electrons) + rng.normal(0, read_noise, image.shape)) * (image > 0) / electrons
 
 
+def sparsely_sampled(image):
+    """The noise that sampling a finely textured 12 MP frame leaves in a thumbnail, as in sampling.py."""
+    smooth = cv2.GaussianBlur(resized(48, 48)(image), (3, 3), 0.5)
+    return smooth * np.exp(rng.normal(0, 0.09, (48, 48, 1)) + rng.normal(0, 0.03, (48, 48, 3)))
+
+
 def black_shifted(codes):
     return lambda image: np.maximum(image + codes / 1023, 0) * (image > 0)
 
@@ -45,6 +51,7 @@ def two_degrees_off(light):
 
 FAULTS = {
     "smooth, like an area-averaged frame (blur of 0.7 pixels)": lambda image: cv2.GaussianBlur(image, (0, 0), 0.7),
+    "the noise of sparse sampling: 9 % in brightness, 3 % per channel": sparsely_sampled,
     "point-sampled to 48 x 48": resized(48, 48, cv2.INTER_NEAREST_EXACT),
     "32 x 32 zones": resized(32, 32),
     "16 x 12 zones": resized(16, 12),
