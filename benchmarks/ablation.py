@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 from unseen import print_table, unseen_sets
 
-from cc_sdk.datasets import load_scenes, scene_cameras, split_validation
+from cc_sdk.datasets import load_scenes, split_validation
 from cc_sdk.networks.saving import load_network
 from cc_sdk.training.method import scene_errors_deg
 from cc_sdk.training.recipe import load_recipe
@@ -34,8 +34,7 @@ CHANGES = {
 
 
 def mean_error(network, scenes):
-    matrices = {name: camera.camera_to_reference for name, camera in scene_cameras(scenes).items()}
-    return f"{scene_errors_deg(network, WorkingScenes(scenes, matrices)).mean():.2f}"
+    return f"{scene_errors_deg(network, WorkingScenes.in_reference_space(scenes)).mean():.2f}"
 
 
 split = split_validation(load_scenes(Path(sys.argv[1], "thumbnails", "intel_tau")))

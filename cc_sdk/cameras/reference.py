@@ -5,6 +5,8 @@ from cc_sdk.cameras.colorimetry import A_KELVIN, D65_KELVIN, D65_XYZ
 from cc_sdk.cameras.values import read_only
 from cc_sdk.color import unit_length
 
+REFERENCE_CAMERA = "canon_5dsr"
+"""The built-in profile whose raw RGB is the reference space."""
 REFERENCE_SPACE = "canon_eos_5dsr_raw"
 # Adobe's ColorMatrix1 and ColorMatrix2.
 REFERENCE_MATRICES = ColorMatrices.of(

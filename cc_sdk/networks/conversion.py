@@ -7,7 +7,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from cc_sdk.cameras import Camera, CameraLike
+from cc_sdk.cameras import REFERENCE_CAMERA, Camera, CameraLike
 from cc_sdk.datasets import load_scenes
 from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike, bundled_folder, refuse_to_overwrite, write_whole
@@ -22,7 +22,6 @@ from cc_sdk.networks.saving import load_network, save_network
 from cc_sdk.networks.wrapper import input_size, run_network, wrap
 
 # The zoo's own files are complete exports for the camera that defines the reference space.
-_REFERENCE_CAMERA = "canon_5dsr"
 
 
 def export_network(
@@ -57,7 +56,7 @@ def write_zoo_files(keras_path: PathLike, folder: PathLike | None = None, scenes
     network, record = load_network(keras_path)
     folder = Path(folder) if folder else bundled_folder("models") / record.model
     record = replace(record, model=folder.name)
-    camera = Camera.load(_REFERENCE_CAMERA) if record.space == "reference" else None
+    camera = Camera.load(REFERENCE_CAMERA) if record.space == "reference" else None
     exported = replace(record, probe_outputs=_probe_outputs(network))
     graph = wrap(network)
     files = {file_name(kind): bake(convert(graph, kind), kind, exported, camera) for kind in FILE_FORMATS}

@@ -5,26 +5,25 @@ from functools import cache
 import cv2
 import numpy as np
 
-from cc_sdk.cameras import REFERENCE_DAYLIGHT, Camera
+from cc_sdk.cameras import REFERENCE_CAMERA, REFERENCE_DAYLIGHT, Camera
 from cc_sdk.color import unit_length
 
 _MID_GREY = 0.18
 # Where the runtime takes a photograph's pixels as clipped: code 250, in linear light.
 _CLIPPED = 0.955
-_REFERENCE_CAMERA = "canon_5dsr"
 _USUAL_CAST_MIRED, _LARGEST_CAST_MIRED = 115, 180
 
 
 @cache
 def balanced_to_srgb() -> np.ndarray:
     """From the reference space, balanced for daylight, to linear sRGB."""
-    return Camera.load(_REFERENCE_CAMERA).camera_to_srgb(REFERENCE_DAYLIGHT)
+    return Camera.load(REFERENCE_CAMERA).camera_to_srgb(REFERENCE_DAYLIGHT)
 
 
 @cache
 def _cast_table() -> np.ndarray:
     """Log linear sRGB of greys under warmer and cooler lights than the one balanced for, a row per mired."""
-    camera = Camera.load(_REFERENCE_CAMERA)
+    camera = Camera.load(REFERENCE_CAMERA)
     mireds = 1e6 / 6504 + np.arange(_LARGEST_CAST_MIRED)
     warm = np.log([balanced_to_srgb() @ (camera.white_at(1e6 / mired) / REFERENCE_DAYLIGHT) for mired in mireds])
     return np.vstack([-warm[::-1], warm])

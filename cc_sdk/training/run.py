@@ -86,11 +86,10 @@ def _space_for(recipe: Recipe, parts: list[Scenes]) -> str:
 def _working(recipe: Recipe, scenes: Scenes) -> WorkingScenes:
     if recipe.space == "native" or scenes.finished:
         return WorkingScenes(scenes, {})
-    cameras = {name: camera for name, camera in scene_cameras(scenes).items() if camera}
-    for camera in cameras.values():
-        if camera.problem:
+    for camera in scene_cameras(scenes).values():
+        if camera and camera.problem:
             raise CCError(camera.problem)
-    working = WorkingScenes(scenes, {name: camera.camera_to_reference for name, camera in cameras.items()})
+    working = WorkingScenes.in_reference_space(scenes)
     refuse_problems(
         "A label must be a light that its camera's profile can convert.",
         [f"{name} converts to a negative colour" for name in scenes.names[working.illuminants.min(axis=1) <= 0]],

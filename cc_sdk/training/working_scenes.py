@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import cv2
 import numpy as np
 
 from cc_sdk.color import angle_deg, unit_length
-from cc_sdk.datasets import Scenes
+from cc_sdk.datasets import Scenes, scene_cameras
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,12 @@ class WorkingScenes:
     scenes: Scenes
     camera_to_working: Mapping[str, np.ndarray]
     """A 3x3 for each entry of `scenes.cameras`. A camera that is not listed is taken as it is."""
+
+    @classmethod
+    def in_reference_space(cls, scenes: Scenes) -> Self:
+        """Each camera that has a profile goes through its `camera_to_reference`."""
+        cameras = scene_cameras(scenes).items()
+        return cls(scenes, {name: camera.camera_to_reference for name, camera in cameras if camera})
 
     def __len__(self) -> int:
         return len(self.scenes)
