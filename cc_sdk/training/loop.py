@@ -171,7 +171,7 @@ def _open_checkpoint(path: Path, run: dict[str, Any]) -> Checkpoint:
     if not path.exists():
         return Checkpoint(run)
     checkpoint = Checkpoint.load(path)
-    if changed := [part for part, stored in checkpoint.run.items() if stored != run.get(part)]:
+    if changed := [part for part in run if checkpoint.run.get(part) != run[part]]:
         raise CCError(
             f"A run resumes only with the recipe and data that it began with. Received: {path.parent}, whose "
             f"{' and '.join(changed)} differ. Train into another folder."
