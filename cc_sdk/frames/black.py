@@ -48,7 +48,7 @@ def is_noise(frame: Frame, samples: Samples) -> bool:
     """Whether a frame with a stated black level stays at that level and shows no picture."""
     if frame.black_level is None or frame.encoding == "srgb":
         return False
-    signal = float(samples.rgb.sum(axis=(1, 2)).max()) / samples.peak.size
+    signal = float(np.einsum("chw->c", samples.rgb).max()) / samples.peak.size
     span = frame.span or 0.0
     few_codes = 0 if frame.pixels.dtype.kind == "f" else _FEW_CODES
     if signal > max(0.02 * span, 0.25 * frame.highest_black, -samples.rgb.min() / 4, few_codes):

@@ -1,6 +1,7 @@
 """MIPI CSI-2 packed rows: Android's RAW10 and RAW12, V4L2's SRGGB10P and SRGGB12P."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -26,19 +27,32 @@ class PackedMosaic:
         return self.groups.shape[0], self.groups.shape[1] * _PIXELS_PER_GROUP[self.bits]
 
     def __getitem__(self, index: tuple[slice, slice]) -> np.ndarray:
-        groups = self.groups[index[0]]
         columns = range(self.shape[1])[index[1]]
-        per_group, low_bits = _PIXELS_PER_GROUP[self.bits], self.bits - 8
-        # Every `cycle` columns the place within a group repeats, so plain slices reach all the bytes.
-        cycle = per_group // math.gcd(per_group, columns.step)
-        pixels = np.empty((len(groups), len(columns)), np.uint16)
-        for phase, column in enumerate(columns[:cycle]):
-            target = pixels[:, phase::cycle]
-            first, place = divmod(column, per_group)
-            source = groups[:, first :: columns.step * cycle // per_group][:, : target.shape[1]]
-            low = (source[..., per_group].copy() >> (place * low_bits)) & ((1 << low_bits) - 1)
-            target[:] = (source[..., place].astype(np.uint16) << low_bits) | low
+        pixels = np.empty((len(self.groups[index[0]]), len(columns)), np.uint16)
+        for target, groups, place in self._phases(index[0], columns):
+            pixels[:, target] = self._joined(groups[..., place].astype(np.uint16), groups[..., -1].copy(), place)
         return pixels
+
+    def read_pairs(self, rows: slice, columns: range, out: np.ndarray) -> None:
+        """Into `out` (2, h, w), the pixels at even `columns` and those beside them: half the reads of two slices."""
+        for target, groups, place in self._phases(rows, columns):
+            high, low = groups[..., place : place + 2].view("<u2")[..., 0].copy(), groups[..., -1].copy()
+            out[0, :, target] = self._joined(high & 255, low, place)
+            out[1, :, target] = self._joined(high >> 8, low, place + 1)
+
+    def _phases(self, rows: slice, columns: range) -> Iterator[tuple[slice, np.ndarray, int]]:
+        """Which of the columns share a place in their groups, those groups, and that place."""
+        per_group = _PIXELS_PER_GROUP[self.bits]
+        # Every `cycle` columns the place repeats, so plain slices reach all the bytes.
+        cycle = per_group // math.gcd(per_group, columns.step)
+        for phase, column in enumerate(columns[:cycle]):
+            first, place = divmod(column, per_group)
+            groups = self.groups[rows, first :: columns.step * cycle // per_group]
+            yield slice(phase, None, cycle), groups[:, : len(columns[phase::cycle])], place
+
+    def _joined(self, high: np.ndarray, low_bytes: np.ndarray, place: int) -> np.ndarray:
+        low_bits = self.bits - 8
+        return (high << low_bits) | ((low_bytes >> (place * low_bits)) & ((1 << low_bits) - 1))
 
 
 def packed_row_bytes(width: int, bits: int) -> int:

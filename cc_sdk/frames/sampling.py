@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 from cc_sdk.errors import CCError
 from cc_sdk.frames.frame import Frame
+from cc_sdk.frames.mipi import PackedMosaic
 
-SAMPLES_PER_AXIS = 144
+SAMPLES_PER_AXIS = 176
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,9 @@ def sample_frame(frame: Frame, mask: ArrayLike | None = None, per_axis: int = SA
     sites = np.empty((len(frame.site_colors), len(rows), len(columns)), working_dtype(frame))
     if frame.cfa is None:
         sites[:] = frame.pixels[places[0]][..., :3].transpose(2, 0, 1)
+    elif isinstance(frame.pixels, PackedMosaic):
+        frame.pixels.read_pairs(places[0][0], columns, sites[:2])
+        frame.pixels.read_pairs(places[2][0], columns, sites[2:])
     else:
         for site, place in zip(sites, places, strict=True):
             site[:] = frame.pixels[place]

@@ -61,13 +61,10 @@ def make_thumbnail(
     rgb = samples.rgb
     if frame.encoding == "srgb":
         rgb = srgb_to_linear(rgb / frame.span)
-    if usable.all():
-        cells = [_area_average(plane, size) for plane in rgb]
-    else:
-        weights = usable.astype(rgb.dtype)
-        coverage = np.maximum(_area_average(weights, size), 1e-6)
-        cells = [_area_average(plane * weights, size) / coverage for plane in rgb]
-    pixels = np.maximum(cv2.merge(cells), 0)
+    weights = usable.astype(rgb.dtype)
+    *sums, coverage = cv2.split(_area_average(cv2.merge([*(rgb * weights), weights]), size))
+    cells = np.array(sums) / np.maximum(coverage, 1e-6)
+    pixels = np.maximum(cv2.merge(list(cells)), 0)
     if fallback is None and frame.encoding == "linear" and not all(cell.max() > 0 for cell in cells):
         fallback = "a colour channel has no signal"
     white = 1.0 if frame.encoding == "srgb" else frame.span or pixels.max() or 1.0
@@ -92,8 +89,8 @@ def _why_unusable(frame: Frame, samples: Samples, usable: np.ndarray) -> str | N
     return "the frame is only noise at the black level" if is_noise(frame, samples) else None
 
 
-def _area_average(plane: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+def _area_average(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     # OpenCV weighs by area only if both axes shrink or both grow, so shrink first.
     height, width = size
-    shrunk = cv2.resize(plane, (min(width, plane.shape[1]), min(height, plane.shape[0])), interpolation=cv2.INTER_AREA)
-    return shrunk if shrunk.shape == size else cv2.resize(shrunk, (width, height), interpolation=cv2.INTER_AREA)
+    shrunk = cv2.resize(image, (min(width, image.shape[1]), min(height, image.shape[0])), interpolation=cv2.INTER_AREA)
+    return shrunk if shrunk.shape[:2] == size else cv2.resize(shrunk, (width, height), interpolation=cv2.INTER_AREA)

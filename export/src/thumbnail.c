@@ -4,7 +4,7 @@
 
 #include "internal.h"
 
-#define SAMPLES_PER_AXIS 144
+#define SAMPLES_PER_AXIS 176
 #define SAMPLES_PER_CELL 3
 #define LONGEST_SIDE 1024
 #define CLIP_MARGIN 0.98f

@@ -3,6 +3,7 @@ import pytest
 
 from cc_sdk import CCError, Frame, unpack_mipi
 from cc_sdk.frames.mipi import view_mipi
+from cc_sdk.frames.sampling import sample_frame
 from tests.frames.scenes import packed
 
 
@@ -29,6 +30,15 @@ def test_slices_unpack_the_same_pixels(bits):
     lazy = view_mipi(packed(mosaic, bits), 88, 12, bits, None)
     for start, stop, step in rng.integers([0, 30, 1], [9, 89, 13], (40, 3)):
         np.testing.assert_array_equal(lazy[1::3, start:stop:step], mosaic[1::3, start:stop:step])
+
+
+@pytest.mark.parametrize("bits", [10, 12])
+@pytest.mark.parametrize("width", [4, 88, 92])
+def test_a_packed_frame_gives_the_samples_of_its_mosaic(bits, width):
+    mosaic = np.random.default_rng(2).integers(0, 2**bits, (30, width), np.uint16)
+    lazy, plain = Frame.from_mipi(packed(mosaic, bits), width, 30, bits, "GRBG", 0), Frame.from_bayer(mosaic, "GRBG", 0)
+    for per_axis in range(1, 47):
+        np.testing.assert_array_equal(*(sample_frame(frame, per_axis=per_axis).rgb for frame in (lazy, plain)))
 
 
 @pytest.mark.parametrize(

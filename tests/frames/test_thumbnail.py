@@ -33,7 +33,7 @@ def test_a_cell_averages_its_usable_pixels_only():
 
 def test_the_sampled_pixels_are_the_documented_ones():
     image = np.zeros((3000, 4000, 3), np.uint8)
-    image[8::20, 10::26] = 1
+    image[2::16, 8::22] = 1
     frame = Frame(image, encoding="linear", white_level=2)
     np.testing.assert_allclose(make_thumbnail(frame, (48, 48)).pixels, 0.5, rtol=1e-5)
 
