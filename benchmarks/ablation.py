@@ -3,6 +3,7 @@
 Usage: python benchmarks/ablation.py $CC_SDK_DATA RUNS_FOLDER [--bfloat16]
 """
 
+import re
 import sys
 from pathlib import Path
 
@@ -22,6 +23,7 @@ CHANGES = {
     "the recipe": [],
     "another seed": ["seed=1"],
     WITHOUT_PHONE: [],
+    "3 x 3 convolutions (`chromanet_conv`)": ["architecture=chromanet_conv"],
     "no edge, highlight or greyness features": ["network.texture=false"],
     "AdamW for Muon": ["stages.0.optimizer=adamw"],
     "no light transfer or mixing": ["augmentation.light_transfer=0", "augmentation.light_mixing=0"],
@@ -43,7 +45,7 @@ rows = []
 for change, overrides in CHANGES.items():
     recipe = load_recipe("chromanet", ["stages.0.steps=2000", *overrides])
     recipe = replace(recipe, stages=recipe.stages[:1])
-    folder = Path(sys.argv[2], change.replace(" ", "_"))
+    folder = Path(sys.argv[2], re.sub(r"\W+", "_", change))
     training, validation = (part.select(part.cameras != PHONE) for part in split) if change == WITHOUT_PHONE else split
     train_network(recipe, training, validation, folder, bfloat16="--bfloat16" in sys.argv)
     network = load_network(folder / NETWORK_FILE)[0]

@@ -39,6 +39,10 @@ def third_clipped(image):
     return np.minimum(image / np.quantile(image.max(axis=-1), 2 / 3), 1)
 
 
+def third_blown_out(image):
+    return np.where((np.arange(64) < 64 / 3)[:, None, None], 1, image * 0.95)
+
+
 def third_masked(image):
     return image * (np.arange(64) >= 64 / 3)[:, None]
 
@@ -61,6 +65,7 @@ FAULTS = {
     "noise: 1,000 electrons per pixel at the peak, read noise 2": noisy,
     "2 codes of 1023 of black left in": black_shifted(2),
     "2 codes too many taken off": black_shifted(-2),
+    "the top third clipped, as a sky is": third_blown_out,
     "the brightest third clipped": third_clipped,
     "a third masked": third_masked,
 }
@@ -70,7 +75,7 @@ def mean_error(scenes, fault=lambda image: image, sensor_gains=np.ones_like):
     estimators = {name: cc_sdk.Estimator("chromanet", name) for name in set(scenes.cameras)}
     errors = []
     for name, image, light in zip(scenes.cameras, scenes.images, scenes.illuminants, strict=True):
-        gains, white = sensor_gains(light), 1 if fault is third_clipped else None
+        gains, white = sensor_gains(light), 1 if fault in (third_clipped, third_blown_out) else None
         estimate = estimators[name](fault(image.astype(np.float32) * gains), black_level=0, white_level=white)
         errors.append(angle_deg(estimate, light * gains))
     return np.mean(errors)

@@ -11,6 +11,7 @@ from cc_sdk.cli.frame_options import reading_options
 from cc_sdk.cli.train_extra import require_train_extra
 from cc_sdk.datasets import Scenes, load_scenes, split_validation
 from cc_sdk.errors import CCError
+from cc_sdk.modelfile.zoo import zoo_folder
 
 _DATA = click.Path(path_type=Path, readable=False)
 
@@ -48,12 +49,15 @@ def command(
 ) -> None:
     """Train a network into OUTPUT/network.keras. Run the same command again to resume.
 
-    RECIPE is a zoo model's name or a TOML file.
+    RECIPE is a zoo model's name, a TOML file, or the folder of a run, which keeps its recipe.
     """
     require_train_extra("Training")
+    from cc_sdk.training.checkpoint import CHECKPOINT_FILE, Checkpoint
     from cc_sdk.training.recipe import for_fine_tuning, load_recipe, with_overrides
 
-    recipe = load_recipe(recipe_source)
+    checkpoint = Path(recipe_source, CHECKPOINT_FILE)
+    is_run = checkpoint.is_file() and not zoo_folder(recipe_source)
+    recipe = Checkpoint.load(checkpoint).recipe if is_run else load_recipe(recipe_source)
     if start_from:
         recipe = for_fine_tuning(recipe, start_from)
     changes = [f"stages.{place}.steps={steps}" for place in range(len(recipe.stages)) if steps]

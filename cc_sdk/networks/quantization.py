@@ -87,4 +87,7 @@ def _quantize_onnx(content: bytes, layers: list[str], images: np.ndarray) -> byt
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "int8.onnx"
         onnx_quantization.quantize_static(model, path, _Images(images), nodes_to_quantize=trunk, per_channel=True)
-        return path.read_bytes()
+        quantized = onnx.load(path)
+    # Runtimes work out the shapes themselves, and the list is a tenth of the file.
+    del quantized.graph.value_info[:]
+    return quantized.SerializeToString()

@@ -25,14 +25,14 @@ class Augmentation(Options, frozen=True, kw_only=True):
     skylight: Share = 0.5
     single_color: Share = 0.04
     contrast: NonNegative = 0.1
-    light_transfer: Share = 0.85
+    light_transfer: Share = 0.5
     light_candidates: Count = 2
     light_mixing: Share = 0.3
     light_jitter: NonNegative = 0.028
     camera_jitter: NonNegative = 0.03
     saturation: NonNegative = 0.15
     degradation: Share = 0.08
-    agreement: NonNegative = 0.5
+    agreement: NonNegative = 0.45
     balanced_photographs: Share = 0.28
     close_up_photographs: Share = 0.1
 
@@ -128,7 +128,9 @@ class Augmenter:
         # Mixtures, such as lamps beside a window, fill the gap between daylight and tungsten.
         mixed = rng.random((len(own), 1)) * (rng.random((len(own), 1)) < options.light_mixing)
         lights += mixed * (self.log_lights[rng.choice(len(self.scenes), len(own), p=self.mixing_odds)] - lights)
-        return np.exp(lights + rng.normal(0, options.light_jitter, own.shape) * [1, 0, 1])
+        # Most profiles are nearly right and a few are far off, so the jitter has long tails.
+        jitter = rng.standard_normal(own.shape) / np.sqrt(np.maximum(rng.chisquare(3, (len(own), 1)) / 3, 0.05))
+        return np.exp(lights + options.light_jitter * jitter * [1, 0, 1])
 
 
 def _without_clipped(image: np.ndarray) -> np.ndarray:

@@ -11,9 +11,11 @@ import numpy as np
 
 from cc_sdk.errors import CCError
 from cc_sdk.files import write_whole
+from cc_sdk.training.recipe import Recipe, migrated, read_options
 
 FORMAT_VERSION = 1
 CHECKPOINT_FILE = "checkpoint.npz"
+_DAMAGE = (OSError, ValueError, KeyError, TypeError, AttributeError, EOFError, StopIteration, zipfile.BadZipFile)
 
 
 @dataclass
@@ -26,6 +28,11 @@ class Checkpoint:
     """One entry per validation: stage, step, training loss and each validation set's mean error in degrees."""
     arrays: dict[str, list[np.ndarray]] = field(default_factory=dict)
     """The weights, the optimizer's state, and the best weights for each stage and validation set."""
+
+    @property
+    def recipe(self) -> Recipe:
+        """The run's recipe. A file that it started from is named by a digest of its weights."""
+        return read_options(self.run["recipe"], Recipe, "checkpoint")
 
     def save(self, path: Path) -> None:
         header = {
@@ -52,6 +59,7 @@ class Checkpoint:
                     )
                 flat = (stored[f"arr_{index}"] for index in range(len(stored.files) - 1))
                 arrays = {name: [next(flat) for _ in range(count)] for name, count in header["arrays"]}
-                return cls(header["run"], header["stage"], header["step"], header["history"], arrays)
-        except (OSError, ValueError, KeyError, TypeError, EOFError, StopIteration, zipfile.BadZipFile) as error:
+                run = header["run"] | {"recipe": migrated(header["run"]["recipe"])}
+                return cls(run, header["stage"], header["step"], header["history"], arrays)
+        except _DAMAGE as error:
             raise CCError(f"The checkpoint {path} is damaged ({error}). Train into another folder.") from error

@@ -1,6 +1,9 @@
 """How chromanet is built from a recipe, fed and calibrated."""
 
+import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 import keras
@@ -8,8 +11,9 @@ import numpy as np
 from msgspec import Meta
 
 from cc_sdk.networks.chromanet import build_chromanet
+from cc_sdk.networks.chromanet_conv import build_chromanet_conv
 from cc_sdk.training.augmentation import Augmentation, Augmenter
-from cc_sdk.training.degradations import resampled
+from cc_sdk.training.degradations import sampling_twins
 from cc_sdk.training.method import Method, Task, predict_scenes
 from cc_sdk.training.recipe import Count, Options, Recipe, Stage, read_options
 from cc_sdk.training.working_scenes import WorkingScenes
@@ -17,6 +21,7 @@ from cc_sdk.training.working_scenes import WorkingScenes
 # The average INTEL-TAU light in the reference space, which is also typical of other sensors.
 _TYPICAL_RAW_LIGHT = (0.5, 1.0, 0.53)
 _RENDERINGS_PER_SCENE = 3
+_TWINNED_SHARE = 0.25
 _UNCHANGED_SCENES = Augmentation(
     paste=0,
     paint=0,
@@ -38,24 +43,26 @@ class Network(Options, frozen=True, kw_only=True):
     texture: bool = True
 
 
-def _build(recipe: Recipe, dtype: str) -> keras.Model:
+def _build(builder: Callable[..., keras.Model], recipe: Recipe, dtype: str) -> keras.Model:
     options = read_options(recipe.network, Network, "network")
     typical_light = (1.0, 1.0, 1.0) if recipe.space == "srgb" else _TYPICAL_RAW_LIGHT
-    return build_chromanet(options.side, options.widths, typical_light, options.texture, dtype)
+    return builder(options.side, options.widths, typical_light, options.texture, dtype)
 
 
 def _task(network: keras.Model, recipe: Recipe, stage: Stage, scenes: WorkingScenes) -> Task:
     options = read_options(recipe.augmentation, Augmentation, "augmentation")
     augmenter = Augmenter(scenes, options, recipe.space, network.input_shape[1])
-    if stage.name != "steady":
+    if stage.name != "steady" or not options.agreement:
         return Task(network, lambda rng: augmenter.draw(rng, stage.batch_size))
 
     # Edge features would otherwise follow the noise of the runtime's sparse sampling.
-    def draw_pairs(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    def draw_with_twins(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         images, labels = augmenter.draw(rng, stage.batch_size)
-        return np.concatenate([images, [resampled(rng, image) for image in images]]), np.tile(labels, (2, 1))
+        count = math.ceil(_TWINNED_SHARE * len(images))
+        smooth, sampled = zip(*(sampling_twins(rng, image) for image in images[:count]), strict=True)
+        return np.concatenate([smooth, images[count:], sampled]), labels
 
-    return Task(network, draw_pairs, options.agreement)
+    return Task(network, draw_with_twins, options.agreement)
 
 
 def _prepare_validation(recipe: Recipe, scenes: WorkingScenes) -> WorkingScenes:
@@ -80,4 +87,5 @@ def _calibrate(network: keras.Model, validation: WorkingScenes) -> None:
     scale.assign(scale * float(true_mean / outputs["expected_error_deg"].mean()))
 
 
-CHROMANET = Method(_build, _task, _prepare_validation, _calibrate)
+CHROMANET = Method(partial(_build, build_chromanet), _task, _prepare_validation, _calibrate)
+CHROMANET_CONV = replace(CHROMANET, build=partial(_build, build_chromanet_conv))

@@ -6,6 +6,8 @@ import numpy as np
 from cc_sdk.training.views import random_box
 
 _ZONE_GRIDS = ((32, 32), (32, 32), (24, 18), (16, 12), (12, 16))
+# In log RGB: brightness, each channel by itself, and red against blue, which a mosaic reads at different places.
+_SAMPLING_NOISE = np.vstack([np.full(3, 0.075), 0.02 * np.eye(3), [0.02, 0, -0.02]])
 
 
 def add_noise(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
@@ -47,14 +49,14 @@ def mask_box(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
     return masked
 
 
-def resampled(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
-    """The same frame as another sparse grid of samples, or another Bayer order, would give it."""
-    height, width, _ = image.shape
-    centre = (np.array([width, height]) - 1) / 2 + rng.uniform(-0.25, 0.25, 2)
-    moved = add_fringes(rng, cv2.getRectSubPix(image, (width, height), tuple(centre)))
-    noise = rng.standard_normal((height, width, 4), np.float32)
-    brightness, color = rng.uniform(0, 0.1), rng.uniform(0, 0.04)
-    return moved * np.exp(brightness * noise[..., 3:] + color * noise[..., :3]) * (image > 0)
+def sampling_twins(rng: np.random.Generator, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A large frame's thumbnail as every pixel would give it, and as a sparse grid of them would."""
+    smooth = cv2.GaussianBlur(image, (3, 3), rng.uniform(0.4, 0.7)) * (image > 0)
+    noise = rng.standard_normal((*image.shape[:2], len(_SAMPLING_NOISE)), np.float32)
+    # Some parts of a scene have far more fine detail than others.
+    detail = cv2.resize(rng.lognormal(0, 0.5, (6, 6)), image.shape[:2])[..., None]
+    directions = _SAMPLING_NOISE * rng.uniform(0.3, 1.2, 3)[[0, 1, 1, 1, 2], None]
+    return smooth, (smooth * np.exp(noise @ directions * detail)).astype(np.float32)
 
 
 # Masks come last, so that masked pixels stay exactly 0.

@@ -174,6 +174,6 @@ def _open_checkpoint(path: Path, run: dict[str, Any]) -> Checkpoint:
     if changed := [part for part in run if checkpoint.run.get(part) != run[part]]:
         raise CCError(
             f"A run resumes only with the recipe and data that it began with. Received: {path.parent}, whose "
-            f"{' and '.join(changed)} differ. Train into another folder."
+            f"{' and '.join(changed)} differ. Train into another folder, or give this one as the recipe."
         )
     return checkpoint

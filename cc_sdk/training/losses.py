@@ -31,11 +31,13 @@ class Objective(keras.Model):
     ) -> Any:
         if not isinstance(y_pred, dict):
             return ops.mean(unit_distance(y, y_pred))
-        distance = unit_distance(y, y_pred["illuminant"])
-        expected = y_pred["expected_error_deg"][:, 0]
+        count, estimates = ops.shape(y)[0], y_pred["illuminant"]
+        distance = unit_distance(y, estimates[:count])
+        expected = y_pred["expected_error_deg"][:count, 0]
         # The negative log likelihood of an exponential distribution, which is least at the mean error.
         surprise = ops.stop_gradient(distance) * _DEGREES_PER_RADIAN / expected + ops.log(expected)
         loss = ops.mean(distance + _EXPECTED_ERROR_WEIGHT * surprise)
         if self.agreement:
-            loss += self.agreement * ops.mean(unit_distance(*ops.split(y_pred["illuminant"], 2)))
+            twins = estimates[count:]
+            loss += self.agreement * ops.mean(unit_distance(estimates[: ops.shape(twins)[0]], twins))
         return loss

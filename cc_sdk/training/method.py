@@ -22,7 +22,7 @@ class Task:
     draw_batch: Callable[[np.random.Generator], tuple[np.ndarray, np.ndarray]]
     """Inputs for `model` and unit-length labels. It keeps no state, so that a resumed run repeats exactly."""
     agreement: float = 0.0
-    """If not 0, a batch's second half shows the first half's frames again, and this weighs how far they disagree."""
+    """If not 0, a batch ends with unlabelled twins of its first frames, and this weighs how far they disagree."""
 
 
 def predict(network: keras.Model, images: np.ndarray) -> dict[str, np.ndarray]:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike, bundled_folder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RECIPE_FILE = "recipe.toml"
 _FINE_TUNING_STEPS = 1000
 
@@ -68,12 +68,21 @@ def load_recipe(source: PathLike, overrides: Iterable[str] = ()) -> Recipe:
         raise CCError(f"A recipe is a TOML file or one of {', '.join(zoo)}. Received: recipe={source}.") from error
     except ValueError as error:
         raise CCError(f"A recipe must be TOML in UTF-8. Received: {path}: {error}.") from error
+    table = migrated(table)
     if table.get("format_version") != FORMAT_VERSION:
         raise CCError(
-            f"This release reads recipes with format_version = {FORMAT_VERSION}. "
+            f"This release reads recipes with format_version = 1 to {FORMAT_VERSION}. "
             f"Received: format_version={table.get('format_version')} in {path}."
         )
     return with_overrides(read_options(table, Recipe, str(path)), overrides)
+
+
+def migrated(table: dict[str, Any]) -> dict[str, Any]:
+    """A stored recipe in today's format. In format 1, `chromanet` named the network with 3 x 3 convolutions."""
+    if table.get("format_version") != 1:
+        return table
+    renamed = {"architecture": "chromanet_conv"} if table.get("architecture") == "chromanet" else {}
+    return table | renamed | {"format_version": 2}
 
 
 def with_overrides(recipe: Recipe, overrides: Iterable[str]) -> Recipe:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import keras
 import numpy as np
 from msgspec.structs import replace
 
@@ -10,8 +11,9 @@ from cc_sdk.datasets.intel_tau import is_intel_tau
 from cc_sdk.datasets.labels import refuse_problems
 from cc_sdk.errors import CCError
 from cc_sdk.modelfile.record import ModelRecord
+from cc_sdk.networks.chromanet_conv import ChromaFeatures
 from cc_sdk.networks.saving import load_network, save_network
-from cc_sdk.training.checkpoint import CHECKPOINT_FILE
+from cc_sdk.training.checkpoint import CHECKPOINT_FILE, Checkpoint
 from cc_sdk.training.loop import train
 from cc_sdk.training.method import scene_errors_deg
 from cc_sdk.training.methods import method_for
@@ -19,6 +21,7 @@ from cc_sdk.training.recipe import Recipe
 from cc_sdk.training.working_scenes import WorkingScenes
 
 NETWORK_FILE = "network.keras"
+_CHROMANETS = ("chromanet", "chromanet_conv")
 # The mean error of fewer scenes says less about the next frame's than the network's own guess does.
 _FEWEST_TO_CALIBRATE = 20
 _INTEL_TAU, _INTEL_TAU_LICENCE = "INTEL-TAU (Laakom, Raitoharju, Nikkanen, Iosifidis and Gabbouj)", "CC BY-SA 4.0"
@@ -44,7 +47,11 @@ def train_network(
     if held_out is not None:
         check_no_leak(validation, held_out)
     recipe = replace(recipe, space=_space_for(recipe, [training, *measured.values()]))
-    record = ModelRecord(folder.resolve().name, recipe.space, *_provenance(training, _starting_record(recipe)))
+    start = None
+    if recipe.start_from is not None:
+        starting_network, start = load_network(recipe.start_from)
+        recipe = _for_starting_weights(recipe, starting_network, start, folder / CHECKPOINT_FILE)
+    record = ModelRecord(folder.resolve().name, recipe.space, *_provenance(training, start))
     method = method_for(recipe.architecture)
     working = {name: method.prepare_validation(recipe, _working(recipe, scenes)) for name, scenes in measured.items()}
 
@@ -69,7 +76,7 @@ def _space_for(recipe: Recipe, parts: list[Scenes]) -> str:
         raise CCError("Training and validation scenes must be all linear or all finished photographs.")
     if parts[0].finished:
         return "srgb"
-    if recipe.space == "srgb" and recipe.architecture != "chromanet":
+    if recipe.space == "srgb" and recipe.architecture not in _CHROMANETS:
         raise CCError(f"Only chromanet renders raw scenes to photographs. Received: {recipe.architecture}.")
     cameras = {name: camera for scenes in parts for name, camera in scene_cameras(scenes).items()}
     unknown = [name for name, camera in cameras.items() if camera is None]
@@ -98,17 +105,22 @@ def _working(recipe: Recipe, scenes: Scenes) -> WorkingScenes:
     return working
 
 
-def _starting_record(recipe: Recipe) -> ModelRecord | None:
-    if recipe.start_from is None:
-        return None
-    start, is_for_photographs = load_network(recipe.start_from)[1], recipe.space == "srgb"
-    if recipe.architecture == "chromanet" and (start.space == "srgb") != is_for_photographs:
+def _for_starting_weights(recipe: Recipe, network: keras.Model, start: ModelRecord, checkpoint: Path) -> Recipe:
+    """A chromanet recipe fine-tunes either trunk: the one that its weights have."""
+    if recipe.architecture not in _CHROMANETS:
+        return recipe
+    is_for_photographs = recipe.space == "srgb"
+    if (start.space == "srgb") != is_for_photographs:
         kind, remedy = ("finished photographs", "chromanet_srgb") if is_for_photographs else ("raw images", "chromanet")
         raise CCError(
             f"Fine-tuning for {kind} starts from weights for {kind}. "
             f"Received: start_from={recipe.start_from}. Use --from {remedy}."
         )
-    return start
+    if checkpoint.exists():
+        is_convolutional = Checkpoint.load(checkpoint).recipe.architecture == "chromanet_conv"
+    else:
+        is_convolutional = any(isinstance(layer, ChromaFeatures) for layer in network.layers)
+    return replace(recipe, architecture="chromanet_conv" if is_convolutional else "chromanet")
 
 
 def _provenance(scenes: Scenes, start: ModelRecord | None) -> tuple[str, str]:

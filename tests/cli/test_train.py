@@ -17,6 +17,7 @@ from cc_sdk.training.run import _provenance
 from tests.datasets.builders import numbered_scenes
 
 DATASET = Path(__file__).parents[2] / "examples" / "dataset"
+VERSION_1 = Path(__file__).parents[1] / "training" / "version_1"
 QUICK = ["--steps", "2", "--set", "stages.0.batch_size=4"]
 
 
@@ -123,3 +124,24 @@ def test_a_run_knows_its_pixels_and_starting_weights_but_no_paths(tmp_path):
     moved = Path(start).rename(tmp_path / "moved.keras")
     assert train(*arguments, moved).exit_code == 0
     assert "pixels or labels differ" in train(*arguments, moved, "--black-level", "200").output
+
+
+def test_a_run_resumes_with_the_recipe_that_it_keeps(tmp_path):
+    assert train("--data", DATASET, "-o", tmp_path, "--seed", 5).exit_code == 0
+    (tmp_path / "network.keras").unlink()
+    result = CliRunner().invoke(main, ["train", str(tmp_path), "--data", str(DATASET), "-o", str(tmp_path)])
+    assert result.exit_code == 0, result.output
+    assert (tmp_path / "network.keras").exists()
+
+
+def test_fine_tuning_follows_the_trunk_of_its_starting_weights(tmp_path):
+    sizes = ["--set", "network.side=16", "--set", "network.widths=[4, 16, 4]"]
+    result = train("--data", DATASET, "--from", VERSION_1 / "network.keras", "-o", tmp_path / "old", *sizes)
+    assert result.exit_code == 0, result.output
+    assert Checkpoint.load(tmp_path / "old/checkpoint.npz").recipe.architecture == "chromanet_conv"
+
+    result = train(
+        "--data", DATASET, "--from", "chromanet", "-o", tmp_path / "new", "--set=architecture=chromanet_conv"
+    )
+    assert result.exit_code == 0, result.output
+    assert Checkpoint.load(tmp_path / "new/checkpoint.npz").recipe.architecture == "chromanet"

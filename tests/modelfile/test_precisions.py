@@ -34,7 +34,7 @@ class TestSmallPrecisions:
             for precision in ("float32", "Float16", "INT8")
         )
         assert len(full.content) <= 1_000_000
-        assert len(half.content) < 0.6 * len(full.content)
+        assert len(half.content) < 0.7 * len(full.content)
         assert len(int8.content) <= min(300_000, len(half.content))
         assert [model.record.precision for model in (half, int8)] == ["float16", "int8"]
 

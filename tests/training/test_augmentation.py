@@ -3,7 +3,7 @@ import pytest
 
 from cc_sdk.color import angle_deg
 from cc_sdk.training.augmentation import Augmentation, Augmenter
-from cc_sdk.training.degradations import DEGRADATIONS, resampled
+from cc_sdk.training.degradations import DEGRADATIONS, sampling_twins
 from tests.training.scenes import grey_scenes
 
 
@@ -36,7 +36,7 @@ def test_batches_are_finite_and_repeat_with_their_seed(space):
     assert not np.array_equal(images, draw(space, seed=1, **options)[0])
 
 
-@pytest.mark.parametrize("degrade", [*DEGRADATIONS, resampled])
+@pytest.mark.parametrize("degrade", DEGRADATIONS)
 def test_a_degradation_changes_a_copy(degrade):
     image = np.random.default_rng(0).uniform(0, 2, (48, 48, 3)).astype(np.float32)
     before = image.copy()
@@ -44,3 +44,12 @@ def test_a_degradation_changes_a_copy(degrade):
     assert degraded.shape == image.shape
     assert not np.array_equal(degraded, before)
     assert np.array_equal(image, before)
+
+
+def test_sampling_twins_share_their_colour_and_their_mask():
+    image = np.random.default_rng(0).uniform(0.5, 2, (48, 48, 3)).astype(np.float32)
+    image[:9] = 0
+    smooth, sampled = sampling_twins(np.random.default_rng(1), image)
+    assert not sampled[:9].any()
+    assert 0.01 < np.log(sampled[9:] / smooth[9:]).std() < 0.2
+    assert angle_deg(smooth.mean(axis=(0, 1)), sampled.mean(axis=(0, 1))) < 0.2

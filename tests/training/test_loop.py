@@ -21,8 +21,8 @@ from tests.training.scenes import grey_scenes
 VERSION_1 = Path(__file__).with_name("version_1")
 
 
-def run(folder, *overrides):
-    recipe = load_recipe(VERSION_1 / "recipe.toml", overrides)
+def run(folder, *overrides, architecture="chromanet"):
+    recipe = load_recipe(VERSION_1 / "recipe.toml", [f"architecture={architecture}", *overrides])
     return train(recipe, grey_scenes(32), {"validation": grey_scenes(8, seed=1)}, folder)
 
 
@@ -78,7 +78,8 @@ def test_a_folder_with_another_run_is_left_alone(finished):
 def test_a_version_1_checkpoint_resumes(tmp_path):
     copytree(VERSION_1, tmp_path, dirs_exist_ok=True)
     stored = Checkpoint.load(tmp_path / CHECKPOINT_FILE)
-    history = run(tmp_path).checkpoint.history
+    assert stored.recipe == load_recipe(VERSION_1 / "recipe.toml")
+    history = run(tmp_path, architecture=stored.recipe.architecture).checkpoint.history
     assert 0 < len(stored.history) < len(history)
     assert history[: len(stored.history)] == stored.history
 
@@ -104,9 +105,9 @@ def test_a_version_1_network_gives_the_answers_it_gave():
         np.testing.assert_allclose(outputs[name], expected, rtol=1e-3)
 
 
-def test_agreement_adds_the_angle_between_a_batchs_two_halves():
-    labels = np.array([[1, 0, 0], [1, 0, 0]], np.float32)
-    estimates = np.array([[1, 0, 0], [np.cos(0.1), np.sin(0.1), 0]], np.float32)
-    outputs = {"illuminant": estimates, "expected_error_deg": np.ones((2, 1), np.float32)}
+def test_agreement_adds_the_angle_between_a_frame_and_its_twin():
+    labels = np.array([[1, 0, 0], [0, 1, 0]], np.float32)
+    estimates = np.array([[1, 0, 0], [0, 1, 0], [np.cos(0.1), np.sin(0.1), 0]], np.float32)
+    outputs = {"illuminant": estimates, "expected_error_deg": np.ones((3, 1), np.float32)}
     plain, steady = (float(Objective(None, weight).compute_loss(y=labels, y_pred=outputs)) for weight in (0, 2))
     assert steady - plain == pytest.approx(0.2, abs=0.001)

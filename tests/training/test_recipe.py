@@ -5,7 +5,7 @@ from cc_sdk.modelfile.zoo import zoo_names
 from cc_sdk.training.methods import method_for
 from cc_sdk.training.recipe import for_fine_tuning, load_recipe
 
-MINIMAL = 'format_version = 1\nname = "mine"\narchitecture = "chromanet"\n[[stages]]\nsteps = 5\n'
+MINIMAL = 'format_version = 2\nname = "mine"\narchitecture = "chromanet"\n[[stages]]\nsteps = 5\n'
 
 
 @pytest.mark.parametrize("name", zoo_names())
@@ -23,6 +23,12 @@ def test_overrides_reach_nested_values_and_take_their_types():
     assert (recipe.stages[0].steps, recipe.seed, recipe.image_size, recipe.space) == (7, 3, (32, 48), "native")
 
 
+@pytest.mark.parametrize(("stored", "read"), [("chromanet", "chromanet_conv"), ("bianco_cnn", "bianco_cnn")])
+def test_a_version_1_recipe_names_the_network_that_it_named(tmp_path, stored, read):
+    (tmp_path / "recipe.toml").write_text(MINIMAL.replace("= 2", "= 1").replace("chromanet", stored))
+    assert load_recipe(tmp_path / "recipe.toml").architecture == read
+
+
 def test_a_recipe_saved_on_windows_reads_the_same(tmp_path):
     (tmp_path / "plain.toml").write_text(MINIMAL)
     (tmp_path / "windows.toml").write_bytes(MINIMAL.replace("\n", "\r\n").encode("utf-8-sig"))
@@ -34,7 +40,7 @@ def test_a_recipe_saved_on_windows_reads_the_same(tmp_path):
     [
         (MINIMAL.replace("steps", "stpes"), "stpes"),
         (MINIMAL.replace("= 5", "= 0"), "steps"),
-        (MINIMAL.replace("= 1", "= 2"), "format_version=2"),
+        (MINIMAL.replace("= 2", "= 3"), "format_version=3"),
         (MINIMAL + "[[stages]]\nsteps = 5\n", "own name"),
         ("steps: 5", "TOML"),
     ],

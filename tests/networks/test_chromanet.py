@@ -1,0 +1,40 @@
+import keras
+import numpy as np
+import pytest
+
+from cc_sdk.color import angle_deg
+from cc_sdk.networks.chromanet import build_chromanet
+from cc_sdk.networks.point_features import PointFeatures
+
+TYPICAL_LIGHT = (0.5, 1.0, 0.53)
+
+
+@pytest.fixture(scope="module", params=[True, False], ids=["texture", "no texture"])
+def estimate(request):
+    network = build_chromanet(16, (8, 8, 8), TYPICAL_LIGHT, request.param, "float32")
+    rng = np.random.default_rng(0)
+    network.set_weights([rng.normal(0, 0.3, weight.shape) for weight in network.weights])
+    return lambda images: np.array(network(np.array(images, np.float32))["illuminant"])
+
+
+def scenes(count=4):
+    return np.random.default_rng(1).lognormal(-2, 0.7, (count, 16, 16, 3))
+
+
+@pytest.mark.parametrize("exposure", [1e-6, 1e4])
+def test_exposure_does_not_matter(estimate, exposure):
+    assert angle_deg(estimate(scenes() * exposure), estimate(scenes())).max() < 0.01
+
+
+def test_swapping_the_axes_does_not_matter(estimate):
+    assert angle_deg(estimate(scenes().swapaxes(1, 2)), estimate(scenes())).max() < 0.01
+    assert angle_deg(estimate(scenes()[::-1]), estimate(scenes())).max() > 0.1
+
+
+def test_the_rim_of_a_mask_is_no_edge():
+    wall = np.full((1, 16, 16, 3), (0.3, 0.4, 0.1), np.float32)
+    masked = wall.copy()
+    masked[:, :, 11:] = 0
+    whole, part = (keras.ops.convert_to_numpy(PointFeatures(TYPICAL_LIGHT, True)(each)[0]) for each in (wall, masked))
+    # The points' own colour and that of their edges, right up to the point that is half masked.
+    np.testing.assert_allclose(part[:, :, :6, :14], whole[:, :, :6, :14], atol=0.02)
