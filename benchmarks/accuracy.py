@@ -43,5 +43,7 @@ if __name__ == "__main__":
     }
     rows = [[f"`{model}`", *(statistics(errors) for errors, _ in each.values())] for model, each in results.items()]
     print_table(["Model", *sets], rows)
-    rows = [[f"`{model}`", title, *trust(*results[model][title])] for model in OURS[::-1] for title in sets]
+    for model in OURS:
+        results[model]["both"] = np.hstack(list(results[model].values()))
+    rows = [[f"`{model}`", title, *trust(*each)] for model in OURS[::-1] for title, each in results[model].items()]
     print_table(["Model", "Set", *TRUST_COLUMNS], rows)

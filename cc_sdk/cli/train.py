@@ -52,13 +52,19 @@ def command(
     RECIPE is a zoo model's name, a TOML file, or the folder of a run, which keeps its recipe.
     """
     require_train_extra("Training")
+    from msgspec.structs import replace
+
     from cc_sdk.training.checkpoint import CHECKPOINT_FILE, Checkpoint
     from cc_sdk.training.recipe import for_fine_tuning, load_recipe, with_overrides
 
     checkpoint = Path(recipe_source, CHECKPOINT_FILE)
     is_run = checkpoint.is_file() and not zoo_folder(recipe_source)
     recipe = Checkpoint.load(checkpoint).recipe if is_run else load_recipe(recipe_source)
-    if start_from:
+    if is_run and recipe.start_from:
+        if not (start_from or zoo_folder(recipe.start_from)):
+            raise CCError(f"The run in {recipe_source} began from a file, which it needs again. Name it with --from.")
+        recipe = replace(recipe, start_from=start_from or recipe.start_from)
+    elif start_from:
         recipe = for_fine_tuning(recipe, start_from)
     changes = [f"stages.{place}.steps={steps}" for place in range(len(recipe.stages)) if steps]
     recipe = with_overrides(recipe, [*changes, *([] if seed is None else [f"seed={seed}"]), *overrides])

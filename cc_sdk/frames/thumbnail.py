@@ -17,7 +17,7 @@ from cc_sdk.frames.sampling import SAMPLES_PER_AXIS, Samples, sample_frame
 
 _SAMPLES_PER_CELL = 3
 _LEAST_UNCLIPPED_SHARE = 0.01
-_FEWEST_SELECTED = 256
+_SMALL_SELECTION = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ def make_thumbnail(
     frame = as_frame(img)
     per_axis = max(frame.shape) if every_pixel else max(SAMPLES_PER_AXIS, _SAMPLES_PER_CELL * max(size))
     samples = sample_frame(frame, mask, per_axis)
-    if mask is not None and max(frame.shape) >= 2 * per_axis:
+    if mask is not None:
         samples = _refine_small_selection(frame, samples, np.asarray(mask), per_axis)
     level = clip_level(frame, samples)
     if check_black_level:
@@ -72,8 +72,8 @@ def make_thumbnail(
 
 
 def _refine_small_selection(frame: Frame, samples: Samples, mask: np.ndarray, per_axis: int) -> Samples:
-    """If the grid all but missed what the mask selects, a grey card perhaps, sample the box around that instead."""
-    if np.count_nonzero(samples.peak > 0) >= _FEWEST_SELECTED or not 0 < np.count_nonzero(mask) < mask.size / 100:
+    """If the mask selects little, a grey card perhaps, sample the box around that instead."""
+    if np.mean(samples.peak > 0) > 2 * _SMALL_SELECTION or not 0 < np.count_nonzero(mask) / mask.size < _SMALL_SELECTION:
         return samples
     rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
     box = frame.window(rows[0], columns[0], rows[-1] + 1, columns[-1] + 1)

@@ -41,4 +41,5 @@ def build_chromanet(
     means = [PresentMean()(each, presence) for each in (cells, regions)]
     summary = layers.Concatenate()([*means, layers.Rescaling(0.3)(layers.GlobalMaxPooling2D()(regions)), whole])
     context = dense("context", widths[2])(summary)
-    return keras.Model(image, voting_head(cells, context, cell_chroma, spread, typical_light, dtype), name="chromanet")
+    outputs = voting_head(cells, context, cell_chroma, spread, typical_light, dtype, presence)
+    return keras.Model(image, outputs, name="chromanet")

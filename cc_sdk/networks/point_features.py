@@ -17,6 +17,8 @@ from cc_sdk.networks.log_chroma import DARK, FAINT_EDGE, FAINT_LOG_EDGE, TO_COLO
 _PRESENT = 1 / 1500
 # Under one pixel's share of the image.
 _LEAST_SHARE = 4e-4
+# Half precision leaves differences of up to this share on a flat surface. They are no edges.
+_ROUNDING = 0.0015
 _LOG_EDGE_SCALE = 20
 
 
@@ -34,7 +36,8 @@ class _Pixels:
 
     def contrast(self, values: Any) -> Any:
         """Each value's distance from the mean of its 3 x 3 neighbourhood. `values` are 0 where masked."""
-        return ops.abs(values - _blur(values) / self._neighbours) * self.present
+        distance = ops.abs(values - _blur(values) / self._neighbours)
+        return ops.relu(distance - _ROUNDING * ops.abs(values)) * self.present
 
     def log_contrast(self) -> Any:
         """How much log chroma and log brightness change."""
@@ -93,7 +96,9 @@ class PointFeatures(layers.Layer):
         features = mix(ops.log(values), to_features) - mix(average, centring)
 
         # The classical estimators, Gray World, Gray Edge and White Patch, are such means and maxima.
-        whole = [image_mean(values), ops.max_pool(values, values.shape[1:3])]
+        point_presence = mix(points.present, np.full((3, 1), 1 / 3))
+        means = image_mean(values * point_presence) / ops.maximum(image_mean(point_presence), _LEAST_SHARE)
+        whole = [ops.maximum(means, FAINT_EDGE), ops.max_pool(values, values.shape[1:3])]
         whole = ops.concatenate([*(mix(ops.log(each), to_features) for each in whole), average * 3], axis=-1)
-        presence = mix(ops.average_pool(points.present, 2), np.full((3, 1), 1 / 3))
+        presence = ops.average_pool(point_presence, 2)
         return features, ops.reshape(whole, (-1, whole.shape[-1])), presence, cell_chroma, spread

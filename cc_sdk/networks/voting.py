@@ -25,7 +25,10 @@ class Vote(layers.Layer):
         super().__init__(**kwargs)
         self.typical_light = tuple(typical_light)
 
-    def call(self, confidence: Any, offsets: Any, cell_chroma: Any) -> tuple[Any, Any]:
+    def call(self, confidence: Any, offsets: Any, cell_chroma: Any, presence: Any = None) -> tuple[Any, Any]:
+        if presence is not None:
+            # Around a small selection, masked cells would outvote the rest by their number.
+            confidence = confidence + ops.log(presence + 1e-4)
         _, height, width, _ = confidence.shape
         weights = ops.reshape(ops.softmax(ops.reshape(confidence, (-1, height * width))), (-1, height, width, 1))
 
@@ -67,7 +70,13 @@ def dense(name: str, units: int) -> layers.Layer:
 
 
 def voting_head(
-    cells: Any, context: Any, cell_chroma: Any, spread: Any, typical_light: tuple[float, float, float], dtype: str
+    cells: Any,
+    context: Any,
+    cell_chroma: Any,
+    spread: Any,
+    typical_light: tuple[float, float, float],
+    dtype: str,
+    presence: Any = None,
 ) -> dict[str, keras.KerasTensor]:
     """A network's outputs, from its cells' features and its summary of the scene."""
     hint = layers.Reshape((1, 1, -1))(layers.Dense(cells.shape[-1], name="hint")(context))
@@ -75,7 +84,7 @@ def voting_head(
     informed = convolution("voters", 64, dtype)(layers.Add(dtype=dtype)([hint, cells]))
     confidence = layers.Conv2D(1, 1, kernel_initializer="zeros", use_bias=False, dtype=dtype, name="confidence")
     offsets = layers.Conv2D(2, 1, kernel_initializer="zeros", dtype=dtype, name="offsets")
-    illuminant, signs = Vote(typical_light)(confidence(informed), offsets(informed), cell_chroma)
+    illuminant, signs = Vote(typical_light)(confidence(informed), offsets(informed), cell_chroma, presence)
     doubts = dense("doubts", 48)(layers.Concatenate()([context, signs]))
     score = layers.Dense(1, kernel_initializer="zeros", name="doubt")(doubts)
     return {"illuminant": illuminant, "expected_error_deg": ExpectedError(name="expected_error")(score, spread)}

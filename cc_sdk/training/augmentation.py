@@ -32,7 +32,7 @@ class Augmentation(Options, frozen=True, kw_only=True):
     camera_jitter: NonNegative = 0.03
     saturation: NonNegative = 0.15
     degradation: Share = 0.08
-    agreement: NonNegative = 0.45
+    agreement: NonNegative = 0.55
     balanced_photographs: Share = 0.28
     close_up_photographs: Share = 0.1
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from cc_sdk.training.views import random_box
+from cc_sdk.training.views import only_box, random_box
 
 _ZONE_GRIDS = ((32, 32), (32, 32), (24, 18), (16, 12), (12, 16))
 # In log RGB: brightness, each channel by itself, and red against blue, which a mosaic reads at different places.
@@ -44,6 +44,9 @@ def mask_highlights(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
 
 
 def mask_box(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
+    """Mask a box, or less often all but a box."""
+    if rng.random() < 0.2:
+        return only_box(rng, image)
     masked = image.copy()
     masked[random_box(rng, len(image), 0.1, 0.75)] = 0
     return masked

@@ -15,6 +15,7 @@ from cc_sdk.files import PathLike, bundled_folder
 FORMAT_VERSION = 2
 RECIPE_FILE = "recipe.toml"
 _FINE_TUNING_STEPS = 1000
+_FORMAT_1_AUGMENTATION = {"light_transfer": 0.85, "agreement": 0.5}
 
 Count = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -78,11 +79,13 @@ def load_recipe(source: PathLike, overrides: Iterable[str] = ()) -> Recipe:
 
 
 def migrated(table: dict[str, Any]) -> dict[str, Any]:
-    """A stored recipe in today's format. In format 1, `chromanet` named the network with 3 x 3 convolutions."""
+    """A stored recipe in today's format. In format 1, `chromanet` had 3 x 3 convolutions and other defaults."""
     if table.get("format_version") != 1:
         return table
-    renamed = {"architecture": "chromanet_conv"} if table.get("architecture") == "chromanet" else {}
-    return table | renamed | {"format_version": 2}
+    table = table | {"format_version": 2}
+    if table.get("architecture") != "chromanet" or not isinstance(stated := table.get("augmentation", {}), dict):
+        return table
+    return table | {"architecture": "chromanet_conv", "augmentation": _FORMAT_1_AUGMENTATION | stated}
 
 
 def with_overrides(recipe: Recipe, overrides: Iterable[str]) -> Recipe:

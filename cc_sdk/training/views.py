@@ -35,6 +35,13 @@ def random_box(rng: np.random.Generator, side: int, smallest: float, largest: fl
     return slice(top, top + height), slice(left, left + width)
 
 
+def only_box(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
+    """All masked but a selection, such as a grey card."""
+    box, selection = random_box(rng, len(image), 0.07, 0.4), np.zeros_like(image)
+    selection[box] = image[box]
+    return selection
+
+
 def paste(rng: np.random.Generator, image: np.ndarray, other: np.ndarray) -> None:
     """Copy a rectangle of `other` into `image`, at another exposure."""
     box = random_box(rng, len(image), 0.25, 0.8)
@@ -70,7 +77,7 @@ def close_up(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
 
 
 def single_color(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
-    """A grey card or a plain wall, from flat to fully textured.
+    """A grey card or a plain wall, from flat to fully textured, that fills the frame or a mask's selection.
 
     Half are grey, so that a card gives its own colour; the rest teach that such a frame is not to be trusted.
     """
@@ -78,7 +85,8 @@ def single_color(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
     if rng.random() < 0.5:
         color = (image[tuple(rng.integers(len(image), size=2))] + 0.01) * rng.lognormal(0, 0.3, 3)
     shading = (image[..., 1:2] + 0.01) ** max(rng.uniform(-0.7, 1), 0)
-    return (shading * color / color.mean()).astype(np.float32)
+    surface = (shading * color / color.mean()).astype(np.float32)
+    return only_box(rng, surface) if rng.random() < 0.3 else surface
 
 
 def change_contrast(image: np.ndarray, power: float) -> np.ndarray:

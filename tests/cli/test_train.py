@@ -126,11 +126,18 @@ def test_a_run_knows_its_pixels_and_starting_weights_but_no_paths(tmp_path):
     assert "pixels or labels differ" in train(*arguments, moved, "--black-level", "200").output
 
 
-def test_a_run_resumes_with_the_recipe_that_it_keeps(tmp_path):
-    assert train("--data", DATASET, "-o", tmp_path, "--seed", 5).exit_code == 0
+@pytest.mark.parametrize("start", [[], ["--from", DATASET.parents[1] / "models/chromanet/weights.keras"]])
+def test_a_run_resumes_with_the_recipe_that_it_keeps(tmp_path, start):
+    def resume(*arguments):
+        return CliRunner().invoke(
+            main, list(map(str, ["train", tmp_path, "--data", DATASET, "-o", tmp_path, *arguments]))
+        )
+
+    assert train("--data", DATASET, "-o", tmp_path, "--seed", 5, *start).exit_code == 0
     (tmp_path / "network.keras").unlink()
-    result = CliRunner().invoke(main, ["train", str(tmp_path), "--data", str(DATASET), "-o", str(tmp_path)])
-    assert result.exit_code == 0, result.output
+    if start:
+        assert "Name it with --from" in resume().output
+    assert resume(*start).exit_code == 0
     assert (tmp_path / "network.keras").exists()
 
 

@@ -19,6 +19,16 @@ def test_a_grey_card_gives_its_own_colour(kelvin):
     assert angle_deg(cc_sdk.estimate_illuminant(np.full((60, 80, 3), light / 2), CAMERA), light) < 1
 
 
+@pytest.mark.parametrize(("camera", "limit_deg"), [(CAMERA, 1.5), (None, 3)])
+@pytest.mark.parametrize("side", [30, 55, 120, 300])
+def test_a_masked_out_grey_card_gives_its_own_colour(camera, limit_deg, side):
+    mask = np.zeros((480, 640), bool)
+    mask[100 : 100 + side, 200 : 200 + side] = True
+    for light in map(CAMERA.white_at, (2856, 4000, 6500)):
+        estimate = cc_sdk.estimate_illuminant(np.full((480, 640, 3), light / 2), camera, mask=mask)
+        assert angle_deg(estimate, light) < limit_deg
+
+
 @pytest.mark.parametrize("surface", [(0.1, 0.35, 0.05), (0.6, 0.1, 0.08), (0.1, 0.2, 0.6), (0.6, 0.45, 0.25)])
 def test_a_frame_of_one_colour_is_doubted_and_gets_a_plausible_light(surface):
     white = CAMERA.daylight_white
@@ -45,7 +55,7 @@ def test_a_photographs_cast_is_found(cast):
 
 @pytest.mark.parametrize(
     ("name", "use_profiles", "limit_deg"),
-    [("nus", True, 2.45), ("gehler_shi", True, 2.25), ("nus", False, 2.75), ("gehler_shi", False, 2.8)],
+    [("nus", True, 2.15), ("gehler_shi", True, 1.9), ("nus", False, 2.5), ("gehler_shi", False, 2.4)],
 )
 def test_accuracy_on_unseen_cameras(real_data, name, use_profiles, limit_deg):
     result = evaluate(load_scenes(real_data / "thumbnails" / name), use_profiles=use_profiles)

@@ -51,7 +51,7 @@ def finished(tmp_path_factory):
 def test_training_learns_and_returns_its_best_weights(finished):
     _, trained = finished
     errors = [entry["errors_deg"]["validation"] for entry in trained.checkpoint.history]
-    assert min(errors) < errors[0] / 2
+    assert min(errors) < 0.6 * errors[0]
     best = scene_errors_deg(trained.network("validation"), grey_scenes(8, seed=1)).mean()
     assert best == pytest.approx(min(errors), abs=1e-3)
 

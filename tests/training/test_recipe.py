@@ -29,6 +29,11 @@ def test_a_version_1_recipe_names_the_network_that_it_named(tmp_path, stored, re
     assert load_recipe(tmp_path / "recipe.toml").architecture == read
 
 
+def test_a_version_1_recipe_keeps_its_option_values(tmp_path):
+    (tmp_path / "recipe.toml").write_text(MINIMAL.replace("= 2", "= 1") + "[augmentation]\nagreement = 2\n")
+    assert load_recipe(tmp_path / "recipe.toml").augmentation == {"light_transfer": 0.85, "agreement": 2}
+
+
 def test_a_recipe_saved_on_windows_reads_the_same(tmp_path):
     (tmp_path / "plain.toml").write_text(MINIMAL)
     (tmp_path / "windows.toml").write_bytes(MINIMAL.replace("\n", "\r\n").encode("utf-8-sig"))
