@@ -25,9 +25,16 @@ def noisy(image, electrons=1000, read_noise=2):
     return (rng.poisson(image * electrons) + rng.normal(0, read_noise, image.shape)) * (image > 0) / electrons
 
 
+def smoothed(image, sigma=0.7):
+    """Masked pixels stay out, as they do when the runtime averages a frame."""
+    present = (image > 0).astype(np.float32)
+    sums, weights = (cv2.GaussianBlur(each.astype(np.float32), (0, 0), sigma) for each in (image, present))
+    return sums / np.maximum(weights, 1e-6) * present
+
+
 def sparsely_sampled(image):
     """The noise that sampling a finely textured 12 MP frame leaves in a thumbnail, as in sampling.py."""
-    smooth = cv2.GaussianBlur(resized(48, 48)(image), (3, 3), 0.5)
+    smooth = smoothed(resized(48, 48)(image), 0.5)
     return smooth * np.exp(rng.normal(0, 0.09, (48, 48, 1)) + rng.normal(0, 0.03, (48, 48, 3)))
 
 
@@ -54,7 +61,8 @@ def two_degrees_off(light):
 
 
 FAULTS = {
-    "smooth, like an area-averaged frame (blur of 0.7 pixels)": lambda image: cv2.GaussianBlur(image, (0, 0), 0.7),
+    "smooth, like an area-averaged frame (blur of 0.7 pixels)": smoothed,
+    "the same, with the masked chart's rim smeared": lambda image: cv2.GaussianBlur(image, (0, 0), 0.7),
     "the noise of sparse sampling: 9 % in brightness, 3 % per channel": sparsely_sampled,
     "point-sampled to 48 x 48": resized(48, 48, cv2.INTER_NEAREST_EXACT),
     "32 x 32 zones": resized(32, 32),

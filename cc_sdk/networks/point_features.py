@@ -89,6 +89,8 @@ class PointFeatures(layers.Layer):
             floors += [FAINT_EDGE] * 3 + [2 * DARK, DARK, DARK] + [FAINT_LOG_EDGE * _LOG_EDGE_SCALE] * 2
             matrices += [TO_COLOR_FEATURES] * 6 + [log_chroma.TO_GREYNESS] * 2
         values = ops.concatenate(maps, axis=-1) + np.repeat(floors, 3).astype(np.float32)
+        # GPUs pad channels to fours with zeros, whose log would spoil the rest. A scalar reaches the padding too.
+        values = ops.maximum(values, FAINT_EDGE)
         to_features = block_diag(*matrices)
         # Each point's own chroma comes twice: the second time relative to the image's average.
         centring = np.zeros((2, to_features.shape[1]))

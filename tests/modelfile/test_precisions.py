@@ -69,6 +69,23 @@ class TestPhoneGpu:
         shapes = [graph.tensors[index].shape for operator in graph.operators for index in operator.outputs]
         assert all(len(shape) <= 4 and shape[0] == 1 for shape in shapes)
 
+    def test_no_logarithm_meets_the_zeros_that_pad_channels_to_fours(self, name):
+        """Its infinity would become NaN in the next convolution. Only a scalar addend or floor reaches the padding."""
+        model = tflite_graph.unpack(load_model(name, camera_for(name)).content)
+        (graph,) = model.subgraphs
+        sources = {operator.outputs[0]: operator for operator in graph.operators}
+
+        def is_lifted(index):
+            operator = sources[index]
+            kind = tflite_graph.operator_name(model, operator)
+            if kind in ("MAX_POOL_2D", "RESHAPE"):
+                return is_lifted(operator.inputs[0])
+            return kind in ("ADD", "MAXIMUM") and np.prod(graph.tensors[operator.inputs[1]].shape) == 1
+
+        logs = [op.inputs[0] for op in graph.operators if tflite_graph.operator_name(model, op) == "LOG"]
+        assert logs
+        assert all(is_lifted(index) for index in logs if graph.tensors[index].shape[-1] % 4)
+
     def test_half_precision_on_black_white_and_very_dark_frames(self, name):
         model = load_model(name, camera_for(name))
         scene = simulated_thumbnails(model, 1)[0]
