@@ -17,7 +17,7 @@ from cc_sdk.frames.sampling import SAMPLES_PER_AXIS, Samples, sample_frame
 
 _SAMPLES_PER_CELL = 3
 _LEAST_UNCLIPPED_SHARE = 0.01
-_SMALL_SELECTION = 0.03
+_SMALL_SELECTION = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,8 @@ def make_thumbnail(
 
 def _refine_small_selection(frame: Frame, samples: Samples, mask: np.ndarray, per_axis: int) -> Samples:
     """If the mask selects little, a grey card perhaps, sample the box around that instead."""
-    if np.mean(samples.peak > 0) > 2 * _SMALL_SELECTION or not 0 < np.count_nonzero(mask) / mask.size < _SMALL_SELECTION:
+    may_be_small = np.mean(samples.peak > 0) < 2 * _SMALL_SELECTION
+    if not (may_be_small and 0 < np.count_nonzero(mask) < _SMALL_SELECTION * mask.size):
         return samples
     rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
     box = frame.window(rows[0], columns[0], rows[-1] + 1, columns[-1] + 1)

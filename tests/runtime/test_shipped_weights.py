@@ -20,7 +20,7 @@ def test_a_grey_card_gives_its_own_colour(kelvin):
 
 
 @pytest.mark.parametrize(("camera", "limit_deg"), [(CAMERA, 1.5), (None, 3)])
-@pytest.mark.parametrize("side", [30, 55, 120, 300])
+@pytest.mark.parametrize("side", [30, 55, 120, 200, 300])
 def test_a_masked_out_grey_card_gives_its_own_colour(camera, limit_deg, side):
     mask = np.zeros((480, 640), bool)
     mask[100 : 100 + side, 200 : 200 + side] = True
