@@ -1,7 +1,7 @@
 """Our network: the same small layers read every point of the image, and each cell of four points votes for a light.
 
-No learned layer sees how points are arranged, so it cannot learn its training scenes' shapes, and turning or flipping
-an image changes next to nothing. Every operator is one that phone GPUs take, and every value fits half precision.
+No learned layer sees how points are arranged, so turning or flipping an image changes next to nothing.
+Every operator is one that phone GPUs take, and every value fits half precision.
 """
 
 from typing import Any
