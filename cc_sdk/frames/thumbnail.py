@@ -48,11 +48,13 @@ def make_thumbnail(
     frame = as_frame(img)
     per_axis = max(frame.shape) if every_pixel else max(SAMPLES_PER_AXIS, _SAMPLES_PER_CELL * max(size))
     samples = sample_frame(frame, mask, per_axis)
-    if mask is not None:
-        samples = _refine_small_selection(frame, samples, np.asarray(mask), per_axis)
+    is_small_selection = mask is not None and _selects_little(samples, np.asarray(mask))
+    if is_small_selection:
+        samples = _sample_around(frame, np.asarray(mask), per_axis)
     level = clip_level(frame, samples)
     if check_black_level:
-        refuse_black_left_in(frame, samples)
+        # A small part of a scene need not have any shadows.
+        refuse_black_left_in(frame, sample_frame(frame) if is_small_selection else samples)
     usable = samples.peak > 0
     if level is not None:
         usable &= samples.peak < CLIP_MARGIN * level
@@ -71,11 +73,14 @@ def make_thumbnail(
     return Thumbnail((pixels / white).astype(np.float32, copy=False), fallback)
 
 
-def _refine_small_selection(frame: Frame, samples: Samples, mask: np.ndarray, per_axis: int) -> Samples:
-    """If the mask selects little, a grey card perhaps, sample the box around that instead."""
+def _selects_little(samples: Samples, mask: np.ndarray) -> bool:
+    # The samples rule out most masks without a pass over every pixel.
     may_be_small = np.mean(samples.peak > 0) < 2 * _SMALL_SELECTION
-    if not (may_be_small and 0 < np.count_nonzero(mask) < _SMALL_SELECTION * mask.size):
-        return samples
+    return bool(may_be_small and 0 < np.count_nonzero(mask) < _SMALL_SELECTION * mask.size)
+
+
+def _sample_around(frame: Frame, mask: np.ndarray, per_axis: int) -> Samples:
+    """Sample only the box around what the mask selects, a grey card perhaps."""
     rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
     box = frame.window(rows[0], columns[0], rows[-1] + 1, columns[-1] + 1)
     return sample_frame(replace(frame, pixels=frame.pixels[box]), mask[box], per_axis)

@@ -210,3 +210,13 @@ def test_real_thumbnails_pass_and_real_pedestals_do_not(real_data):
 def test_a_size_is_a_pair():
     with pytest.raises(CCError, match="height, width"):
         make_thumbnail(scene(), 48)
+
+
+def test_a_small_selection_leaves_the_black_level_to_the_whole_frame():
+    ramp = np.tile(np.linspace(0, 1, 400)[:, None], (400, 1, 1)) * (0.4, 0.8, 0.5)
+    mask = np.zeros((400, 400), bool)
+    mask[:60, 300:360] = True
+    with pytest.raises(CCError, match="black level"):
+        make_thumbnail(ramp + 0.1, (48, 48), mask)
+    ramp[:60, 300:360] = ramp[:60, ::6][:, :60] + 0.1
+    assert make_thumbnail(ramp, (48, 48), mask).fallback is None
