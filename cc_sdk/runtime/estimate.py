@@ -63,21 +63,25 @@ class Estimate:
     def _temperature(self) -> tuple[float | None, float | None]:
         return (None, None) if self.camera is None else self.camera.temperature(self.rgb)
 
+    @property
+    def _sensor_light(self) -> ArrayLike:
+        return isp.sensor_light(self.rgb, is_from_photograph=bool(self.reading and self.reading.encoding == "srgb"))
+
     def to_android(self) -> dict[str, Any]:
         """Camera2 capture-request values: the four gains and the colour transform."""
-        return isp.to_android(self.rgb, self.camera)
+        return isp.to_android(self._sensor_light, self.camera)
 
     def to_libcamera(self) -> dict[str, Any]:
         """libcamera controls, as Picamera2's `set_controls` takes them."""
-        return isp.to_libcamera(self.rgb, self.camera)
+        return isp.to_libcamera(self._sensor_light)
 
     def to_as_shot_neutral(self) -> tuple[float, float, float]:
         """The DNG tag AsShotNeutral: the illuminant with green at 1."""
-        return isp.to_as_shot_neutral(self.rgb)
+        return isp.to_as_shot_neutral(self._sensor_light)
 
     def to_rawpy_user_wb(self) -> list[float]:
         """The `user_wb` argument of rawpy's `postprocess`."""
-        return isp.to_rawpy_user_wb(self.rgb)
+        return isp.to_rawpy_user_wb(self._sensor_light)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""

@@ -6,9 +6,20 @@ from numpy.typing import ArrayLike
 
 from cc_sdk.cameras import Camera
 from cc_sdk.cameras.values import positive_colors
+from cc_sdk.errors import CCError
 
 _ANDROID_TRANSFORM_MATRIX_MODE = 0
 _ANDROID_DENOMINATOR = 10000
+
+
+def sensor_light(rgb: ArrayLike, *, is_from_photograph: bool) -> ArrayLike:
+    """`rgb`, if it is a light as a sensor saw it. Every form below needs one."""
+    if is_from_photograph:
+        raise CCError(
+            "The cast left in a finished photograph is not the light that its sensor saw, so it gives no gains for raw "
+            "data. Estimate from the raw frame, or correct the photograph itself with apply_von_kries."
+        )
+    return rgb
 
 
 def to_as_shot_neutral(rgb: ArrayLike) -> tuple[float, float, float]:
@@ -44,10 +55,11 @@ def to_android(rgb: ArrayLike, camera: Camera | None = None) -> dict[str, Any]:
     return request
 
 
-def to_libcamera(rgb: ArrayLike, camera: Camera | None = None) -> dict[str, Any]:
-    """libcamera controls, for Picamera2's `set_controls`: `ColourGains`, and `ColourTemperature` where there is one."""
+def to_libcamera(rgb: ArrayLike) -> dict[str, Any]:
+    """libcamera controls, for Picamera2's `set_controls`.
+
+    The ISP applies `ColourGains` as they are, after its lens shading and with no `sensitivity_r/b`, and takes the
+    temperature for its matrix and tables from them. `ColourTemperature` would replace them with gains from `ct_curve`.
+    """
     red, _, blue, _ = to_rawpy_user_wb(rgb)
-    controls: dict[str, Any] = {"AwbEnable": False, "ColourGains": (red, blue)}
-    if camera is not None and (kelvin := camera.temperature(rgb)[0]) is not None:
-        controls["ColourTemperature"] = round(kelvin)
-    return controls
+    return {"AwbEnable": False, "ColourGains": (red, blue)}

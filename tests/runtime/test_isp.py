@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from cc_sdk import Camera, CCError
+from cc_sdk import Camera, CCError, Estimate, Estimator, Tracker, estimate_illuminant
 from cc_sdk.runtime import isp
 
 LIGHT = np.array([0.25, 0.5, 0.4])
@@ -31,13 +31,21 @@ def test_the_android_transform_is_row_major_and_keeps_greys():
     np.testing.assert_allclose(matrix.sum(axis=1), 1, atol=1e-12)
 
 
-def test_libcamera_gets_a_temperature_only_where_there_is_one():
-    camera = Camera.load("nikon_d810")
-    assert isp.to_libcamera(camera.white_at(3000), camera)["ColourTemperature"] == pytest.approx(3000, abs=2)
-    assert "ColourTemperature" not in isp.to_libcamera([0.1, 1, 0.1], camera)
-
-
 @pytest.mark.parametrize("light", [(0, 1, 1), (-1, 1, 1), (np.nan, 1, 1), (1, 1)])
 def test_impossible_lights_give_no_gains(light):
     with pytest.raises(CCError):
         isp.to_libcamera(light)
+
+
+def test_libcamera_gets_no_control_that_replaces_its_gains():
+    estimate = Estimate(LIGHT, "manual", Camera.load("nikon_d810"))
+    assert estimate.to_libcamera() == {"AwbEnable": False, "ColourGains": pytest.approx((2, 1.25))}
+
+
+@pytest.mark.parametrize("form", ["to_android", "to_libcamera", "to_as_shot_neutral", "to_rawpy_user_wb"])
+def test_a_photographs_cast_is_not_handed_out_as_a_sensors_gains(form):
+    photograph = np.random.default_rng(0).integers(0, 256, (48, 48, 3), np.uint8)
+    for estimate in (estimate_illuminant(photograph, model="gray_world"), Tracker(Estimator()).update(photograph)):
+        with pytest.raises(CCError, match="finished photograph"):
+            getattr(estimate, form)()
+    assert getattr(estimate_illuminant(photograph, model="gray_world", encoding="linear"), form)()
