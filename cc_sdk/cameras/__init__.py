@@ -3,6 +3,7 @@
 from cc_sdk.cameras.camera import Camera, CameraLike, camera_from_raw_file
 from cc_sdk.cameras.conversion import least_squares_conversion
 from cc_sdk.cameras.reference import REFERENCE_CAMERA, REFERENCE_DAYLIGHT, REFERENCE_SPACE
+from cc_sdk.cameras.shading_tables import SensorMode, ShadingTables
 from cc_sdk.cameras.sources import builtin_names
 from cc_sdk.cameras.tuning import Tuning, read_tuning, tuning_blocks
 
@@ -12,6 +13,8 @@ __all__ = [
     "REFERENCE_SPACE",
     "Camera",
     "CameraLike",
+    "SensorMode",
+    "ShadingTables",
     "Tuning",
     "builtin_names",
     "camera_from_raw_file",

@@ -21,6 +21,7 @@ from cc_sdk.cameras.measurements import grey_readings
 from cc_sdk.cameras.plausibility import check_invertible
 from cc_sdk.cameras.raw_file import read_raw_file
 from cc_sdk.cameras.reference import REFERENCE_DAYLIGHT, REFERENCE_SPACE
+from cc_sdk.cameras.shading_tables import ShadingTables
 from cc_sdk.cameras.sources import read_source
 from cc_sdk.cameras.spectra import lacks_channel_gains
 from cc_sdk.cameras.values import Calibration, finite_array, matrix_3x3, positive_colors, read_only, well_formed
@@ -29,7 +30,9 @@ from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike, write_whole
 from cc_sdk.tables import read_table
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# Version 2 adds `shading`. A profile without it is still written as 1, which every release reads.
+_VERSION_WITHOUT_SHADING = 1
 _MAX_DAYLIGHT_MISS_DEG = 5
 
 
@@ -43,6 +46,8 @@ class Camera:
     color_matrices: ColorMatrices = field(repr=False)
     _calibration_json: str = field(repr=False)
     reference_space: str = REFERENCE_SPACE
+    shading: ShadingTables | None = field(default=None, repr=False)
+    """A tuning file's lens-shading tables. The profile describes raw RGB after them."""
 
     @classmethod
     def load(cls, source: "CameraLike", *, camera_id: str | None = None, light: float | str | None = None) -> "Camera":
@@ -94,11 +99,10 @@ class Camera:
         matrix = fit_angles(observations.camera, observations.reference)
         daylight = observations.color_matrices.white_at(D65_KELVIN)
         matrix *= daylight[1] / (matrix @ daylight)[1]
-        calibration_json = json.dumps(calibration, default=lambda array: array.tolist())
+        calibration_json = _canonical_json(calibration)
         # Rounding keeps profiles short, and makes the reference's own matrix exactly the identity.
-        return cls(
-            str(name), read_only(matrix.round(8) + 0.0), observations.color_matrices.normalized(), calibration_json
-        )
+        matrix, color_matrices = read_only(matrix.round(8) + 0.0), observations.color_matrices.normalized()
+        return cls(str(name), matrix, color_matrices, calibration_json, shading=_shading_tables(calibration))
 
     @classmethod
     def from_dict(cls, profile: Mapping[str, Any]) -> "Camera":
@@ -110,11 +114,16 @@ class Camera:
                 parse_light(entry["kelvin"]).kelvin: matrix_3x3(entry["xyz_to_camera"], "xyz_to_camera")
                 for entry in profile["color_matrices"]
             }
-            name, calibration_json = str(profile["name"]), json.dumps({**profile["calibration"]})
+            name, calibration = str(profile["name"]), {**profile["calibration"]}
+        if profile.get("shading") is not None:
+            calibration["shading"] = profile["shading"]
         check_invertible(matrix, "camera_to_reference")
         for xyz_to_camera in by_kelvin.values():
             check_invertible(xyz_to_camera, "xyz_to_camera")
-        camera = cls(name, read_only(matrix), ColorMatrices.of(by_kelvin), calibration_json)
+        shading = _shading_tables(calibration)
+        camera = cls(
+            name, read_only(matrix), ColorMatrices.of(by_kelvin), _canonical_json(calibration), shading=shading
+        )
         if (miss := angle_deg(matrix @ camera.daylight_white, REFERENCE_DAYLIGHT)) > _MAX_DAYLIGHT_MISS_DEG:
             raise CCError(
                 f"A profile's camera_to_reference must take its daylight to the reference's. Received: {miss:.1f} "
@@ -149,13 +158,17 @@ class Camera:
     def to_dict(self) -> dict[str, Any]:
         """The profile, as JSON data."""
         matrices = zip(self.color_matrices.kelvin.tolist(), self.color_matrices.xyz_to_camera.tolist(), strict=True)
+        calibration = self.calibration
+        # Outside `calibration`, which exported models leave out: they need the tables to read a mosaic.
+        shading = {"shading": calibration.pop("shading")} if self.shading else {}
         return {
-            "format_version": FORMAT_VERSION,
+            "format_version": FORMAT_VERSION if shading else _VERSION_WITHOUT_SHADING,
             "name": self.name,
             "reference_space": self.reference_space,
             "camera_to_reference": self.camera_to_reference.tolist(),
             "color_matrices": [{"kelvin": kelvin, "xyz_to_camera": matrix} for kelvin, matrix in matrices],
-            "calibration": self.calibration,
+            "calibration": calibration,
+            **shading,
         }
 
     def save(self, path: PathLike) -> None:
@@ -235,6 +248,17 @@ def _naming(path: PathLike) -> Iterator[None]:
         raise CCError(f"{path}: {error}") from error
 
 
+def _canonical_json(calibration: Calibration) -> str:
+    """With `shading` last, as it is after loading, so that a camera equals its saved self."""
+    in_order = dict(sorted(calibration.items(), key=lambda item: item[0] == "shading"))
+    return json.dumps(in_order, default=lambda array: array.tolist())
+
+
+def _shading_tables(calibration: Calibration) -> ShadingTables | None:
+    with well_formed("The profile's shading"):
+        return None if calibration.get("shading") is None else ShadingTables.from_dict(calibration["shading"])
+
+
 def _by_light(values: Mapping[Any, ArrayLike], name: str) -> list[tuple[Any, ArrayLike]]:
     if not isinstance(values, Mapping) or not values:
         raise CCError(f"{name} must be a dict by light, such as {{6504: ...}}. Received: {name}={values!r:.80}.")
@@ -242,9 +266,9 @@ def _by_light(values: Mapping[Any, ArrayLike], name: str) -> list[tuple[Any, Arr
 
 
 def _check_version_and_space(version: object, reference_space: object) -> None:
-    if str(version) not in (f"{FORMAT_VERSION}", f"{FORMAT_VERSION}.0"):
+    if str(version).removesuffix(".0") not in map(str, range(1, FORMAT_VERSION + 1)):
         raise CCError(
-            f"This release reads profiles of format {FORMAT_VERSION}. Received: format_version={version!r}. "
+            f"This release reads profiles up to format {FORMAT_VERSION}. Received: format_version={version!r}. "
             "Upgrade cc-sdk."
         )
     if reference_space != REFERENCE_SPACE:

@@ -10,7 +10,7 @@ from cc_sdk.cameras.json_file import parse_json
 from cc_sdk.cameras.measurements import rawtoaces_calibration, table_calibration
 from cc_sdk.cameras.raw_file import read_raw_file
 from cc_sdk.cameras.stated_matrices import has_matrices, stated_calibration
-from cc_sdk.cameras.tuning import Tuning, tuning_blocks
+from cc_sdk.cameras.tuning import tuning_blocks, tuning_calibration
 from cc_sdk.cameras.values import Calibration, well_formed
 from cc_sdk.errors import CCError
 from cc_sdk.tables import read_table, read_text
@@ -62,7 +62,7 @@ def _read_json(document: Any, name: str, camera_id: str | None) -> dict[str, Any
             model = " ".join(str(header[key]) for key in ("manufacturer", "model") if header.get(key))
             return _named(model or name, rawtoaces_calibration(document))
         if tuning_blocks(document):
-            return _named(name, Tuning.from_document(document).to_calibration())
+            return _named(name, tuning_calibration(document))
     if cameras := cameras_in_json(document):
         return _choose(cameras, name, camera_id)
     raise CCError(

@@ -9,6 +9,7 @@ from cc_sdk.cameras.color_matrices import ColorMatrices
 from cc_sdk.cameras.colorimetry import D65_XYZ, adaptation, table, white_xyz
 from cc_sdk.cameras.json_file import parse_json
 from cc_sdk.cameras.plausibility import check_camera_to_srgb
+from cc_sdk.cameras.shading_tables import stated_shading
 from cc_sdk.cameras.values import Calibration, finite_array, matrix_3x3, positive_colors, well_formed
 from cc_sdk.color import SRGB_TO_XYZ
 from cc_sdk.errors import CCError
@@ -35,7 +36,7 @@ class Tuning:
     def from_document(cls, document: dict[str, Any]) -> Self:
         """From a parsed file. Refuses those for monochrome and NoIR sensors."""
         with well_formed("The tuning file"):
-            blocks = {name: block for name, block in tuning_blocks(document).items() if block.get("enabled", True)}
+            blocks = _enabled_blocks(document)
             awb = blocks.get("rpi.awb", blocks.get("rpi.nn.awb"))
             if awb is None:
                 raise CCError("The tuning file has no enabled rpi.awb block. A monochrome sensor has no white balance.")
@@ -95,6 +96,19 @@ class Tuning:
         return gains[:, None] * srgb_to_balanced @ np.linalg.solve(SRGB_TO_XYZ, adaptation(white_xyz(kelvin), D65_XYZ))
 
 
+def tuning_calibration(document: dict[str, Any]) -> Calibration:
+    """All that a profile keeps of a tuning file: its colour data, and any lens-shading tables."""
+    calibration = Tuning.from_document(document).to_calibration()
+    with well_formed("The tuning file's rpi.alsc"):
+        shading = stated_shading(_enabled_blocks(document).get("rpi.alsc", {}), tuning_target(document))
+    return calibration if shading is None else calibration | {"shading": shading}
+
+
+def tuning_target(document: dict[str, Any]) -> object:
+    """The ISP that the file is for. Version 1 names none."""
+    return document.get("target", "bcm2835")
+
+
 def read_tuning(path: PathLike) -> tuple[Tuning, dict[str, Any]]:
     """A tuning file's colour data, and the whole parsed file."""
     document = parse_json(read_text(path))
@@ -105,3 +119,7 @@ def tuning_blocks(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
     """The algorithms by name, disabled ones included. They are the document's own dicts, not copies."""
     holders = document.get("algorithms", [document])
     return {name: block for holder in holders for name, block in holder.items() if name.startswith("rpi.")}
+
+
+def _enabled_blocks(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    return {name: block for name, block in tuning_blocks(document).items() if block.get("enabled", True)}

@@ -14,6 +14,8 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
 from cc_sdk.cameras import Tuning, read_tuning, tuning_blocks
+from cc_sdk.cameras.shading_tables import zones_of
+from cc_sdk.cameras.tuning import tuning_target
 from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike, refuse_to_overwrite, write_together
 from cc_sdk.modelfile import tflite_file
@@ -22,7 +24,6 @@ from cc_sdk.modelfile.contract import CameraConstants
 from cc_sdk.modelfile.libcamera_graph import wrap_for_libcamera
 from cc_sdk.modelfile.loaded import LoadedModel
 
-ZONES = {"pisp": (32, 32), "bcm2835": (12, 16)}
 _BAYES, _NETWORK = "rpi.awb", "rpi.nn.awb"
 _BAYES_ONLY = ("priors", "bayes", "min_pixels", "min_G", "min_regions", "coarse_step", "bias_proportion", "bias_ct")
 _RENDERING_KELVIN = 5000
@@ -46,12 +47,10 @@ class PiTuning:
             colors, document = read_tuning(path)
         except CCError as error:
             raise CCError(f"--target libcamera needs a Raspberry Pi tuning file. Received: {path}. {error}") from error
-        target, (lowest, highest) = document.get("target", "bcm2835"), colors.ct_curve[[0, -1], 0]
-        if str(target) not in ZONES:
-            raise CCError(f"A tuning file's target is {' or '.join(ZONES)}. Received: target={target!r}.")
+        zones, (lowest, highest) = zones_of(tuning_target(document)), colors.ct_curve[[0, -1], 0]
         if not lowest <= _RENDERING_KELVIN <= highest:
             raise CCError(f"ct_curve must span {_RENDERING_KELVIN} K. Received: {lowest:g} to {highest:g} K.")
-        return cls(path, colors, document, ZONES[target])
+        return cls(path, colors, document, zones)
 
     @property
     def camera_to_srgb(self) -> np.ndarray:
@@ -100,7 +99,9 @@ def libcamera_model(model: LoadedModel, tuning: PiTuning) -> bytes:
     content = wrap_for_libcamera(
         model.content, tuning.zones, np.linalg.inv(tuning.camera_to_zone), *tuning.curve_scores()
     )
-    record = replace(model.record, input_convention=_INPUT_CONVENTION, probe_outputs=None)
+    # libcamera corrects the zones' shading itself.
+    camera = model.record.camera and {key: value for key, value in model.record.camera.items() if key != "shading"}
+    record = replace(model.record, camera=camera, input_convention=_INPUT_CONVENTION, probe_outputs=None)
     content = tflite_file.bake(content, {}, record.to_json())
     _check(content, model, tuning)
     return content

@@ -71,7 +71,7 @@ def test_a_version_1_profile_still_opens_and_refits():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2}, "Upgrade"),
+        ({"format_version": 3}, "Upgrade"),
         ({"reference_space": "other"}, "reference space"),
         ({"camera_to_reference": np.ones((3, 3)).tolist()}, "singular"),
         ({"camera_to_reference": np.eye(3)[::-1].tolist()}, "daylight"),
