@@ -14,19 +14,23 @@ _HEADING = re.compile(
 )
 # camera_metadata.c writes "name (tag): type[count]", then the values in brackets on the lines below.
 _ENTRY = re.compile(r"(android\.sensor\.[\w.]+) \(\w+\): \w+\[\d+\]((?:\s*\[[^\]\n]*\])+)")
+# How the output starts, also where the service lists no camera or will not answer.
+_DUMPSYS = re.compile(
+    r"Number of camera devices|Camera module HAL API|media\.camera|can't dump Camera|Service global info"
+)
 _MAX_DEPTH = 4
 
 
 def cameras_in_dumpsys(text: str) -> Cameras:
-    """Each camera's `android.sensor` entries, by its id."""
+    """Each camera's `android.sensor` entries, by its id. Cameras on the legacy interface have none."""
     headings = list(_HEADING.finditer(text))
     ids = ["0", *(heading[heading.lastindex or 0] for heading in headings)]
     starts = [0, *(heading.end() for heading in headings), len(text)]
-    cameras: Cameras = {}
+    cameras: Cameras = {camera_id: {} for camera_id in ids[1:]}
     for camera_id, start, end in zip(ids, starts, starts[1:], strict=False):
         for name, values in _ENTRY.findall(text, start, end):
             cameras.setdefault(camera_id, {}).setdefault(name, values)
-    return cameras
+    return cameras or ({"": {}} if _DUMPSYS.search(text) else {})
 
 
 def cameras_in_json(value: Any, keys: tuple[str, ...] = ()) -> Cameras:

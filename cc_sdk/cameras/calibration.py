@@ -6,7 +6,7 @@ import numpy as np
 
 from cc_sdk.cameras.chart import observe_charts
 from cc_sdk.cameras.color_matrices import ColorMatrices
-from cc_sdk.cameras.colorimetry import D65_KELVIN
+from cc_sdk.cameras.colorimetry import D65_KELVIN, D65_XYZ
 from cc_sdk.cameras.fit import FIT_KELVIN, Observations, simulate_surfaces
 from cc_sdk.cameras.grey_trim import trim
 from cc_sdk.cameras.lights import parse_light
@@ -15,7 +15,13 @@ from cc_sdk.cameras.reference import REFERENCE_MATRICES
 from cc_sdk.cameras.spectra import observe_sensitivities
 from cc_sdk.cameras.tuning import Tuning
 from cc_sdk.cameras.values import Calibration, matrix_3x3, positive_colors, well_formed
+from cc_sdk.color import angle_deg
 from cc_sdk.errors import CCError
+
+# A measured `camera_to_srgb` is at least 0.4 from the identity in some entry.
+_NO_CROSS_TALK = 0.1
+# If a sensor did have sRGB's primaries, its matrices would agree on daylight more closely than this.
+_OTHER_SENSOR_DEG = 3.0
 
 
 def observe(calibration: Calibration) -> Observations:
@@ -44,8 +50,21 @@ def _observe_color_matrices(calibration: Calibration) -> Observations:
     if not entries or len(by_kelvin) < len(entries):
         lights = [entry["kelvin"] for entry in entries]
         raise CCError(f"There must be one colour matrix for each light, and at least one. Received: lights={lights}.")
-    check_stated_matrices(np.array(list(by_kelvin.values())))
-    return _observe_matrices(ColorMatrices.of(by_kelvin).normalized())
+    check_stated_matrices(np.array(list(by_kelvin)), np.array(list(by_kelvin.values())))
+    matrices = ColorMatrices.of(by_kelvin).normalized()
+    return _observe_matrices(_with_reference_colors(matrices) if _states_only_whites(matrices) else matrices)
+
+
+def _states_only_whites(matrices: ColorMatrices) -> bool:
+    """Many Qualcomm phones state sRGB's primaries under each light's gains. No one sensor has two such matrices."""
+    if len(matrices.kelvin) < 2 or angle_deg(*matrices.xyz_to_camera[[0, -1]] @ D65_XYZ) < _OTHER_SENSOR_DEG:
+        return False
+    return all(np.allclose(matrices.camera_to_srgb_at(k), np.eye(3), atol=_NO_CROSS_TALK) for k in matrices.kelvin)
+
+
+def _with_reference_colors(matrices: ColorMatrices) -> ColorMatrices:
+    gains = {kelvin: matrices.white_at(kelvin) / REFERENCE_MATRICES.white_at(kelvin) for kelvin in matrices.kelvin}
+    return ColorMatrices.of({k: gain[:, None] * REFERENCE_MATRICES.at(k) for k, gain in gains.items()}).normalized()
 
 
 def _observe_matrices(matrices: ColorMatrices) -> Observations:

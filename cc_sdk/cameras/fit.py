@@ -62,14 +62,15 @@ def fit_angles(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     weights[:, 0] = np.sqrt(source.shape[1] - 1)
     source, target = unit_length(source.reshape(-1, 3)), unit_length(target.reshape(-1, 3))
     across_target = np.eye(3) - target[:, :, None] * target[:, None, :]
-    matrix = np.linalg.lstsq(source, target)[0].T
+    matrix = start = np.linalg.lstsq(source, target)[0].T
     # The sine of the angle is linear in the matrix once each mapped colour's length is held fixed.
     for _ in range(3):
         scaled = source * (weights.ravel() / np.linalg.norm(source @ matrix.T, axis=1))[:, None]
         design = (across_target[..., None] * scaled[:, None, None, :]).reshape(-1, 9)
         best = np.linalg.eigh(design.T @ design)[1][:, 0].reshape(3, 3)
         matrix = best if (best * matrix).sum() > 0 else -best
-    return matrix
+    # Where the whites and the colours disagree, the iteration can collapse onto a singular matrix.
+    return min(matrix, start, key=lambda fit: np.sum((weights.ravel() * angle_deg(source @ fit.T, target)) ** 2))
 
 
 def fit_xyz_to_camera(xyz: np.ndarray, rgb: np.ndarray) -> np.ndarray:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from cc_sdk.cameras.colorimetry import D65_XYZ, table
+from cc_sdk.cameras.colorimetry import D65_KELVIN, D65_XYZ, adaptation, table, white_xyz
+from cc_sdk.cameras.reference import REFERENCE_MATRICES
 from cc_sdk.color import angle_deg
 from cc_sdk.errors import CCError
 
@@ -11,7 +12,10 @@ _RED_RANGE, _BLUE_RANGE = (0.18, 1.15), (0.35, 1.45)
 # Distances from the typical sensor, in standard deviations. No camera in LibRaw's table is further than the first,
 # or comes nearer by the second when it is transposed.
 _MAX_DISTANCE, _MARGIN = 32.0, 1.6
-_NEAR = 9.0
+# As far as the daylight matrices of phones lie.
+_NEAR = 12.0
+# It takes more to believe that only one matrix of several has slipped.
+_MARGIN_ALONE = 3.8
 
 
 def features(xyz_to_camera: np.ndarray) -> np.ndarray:
@@ -28,7 +32,7 @@ def check_invertible(matrix: np.ndarray, name: str) -> None:
         raise _refusal(name, "singular", matrix)
 
 
-def check_stated_matrices(xyz_to_camera: np.ndarray) -> None:
+def check_stated_matrices(kelvin: np.ndarray, xyz_to_camera: np.ndarray) -> None:
     """For (N, 3, 3) matrices that someone wrote down, and so may have written the wrong way round."""
     for matrix in xyz_to_camera:
         check_invertible(matrix, "xyz_to_camera")
@@ -41,16 +45,17 @@ def check_stated_matrices(xyz_to_camera: np.ndarray) -> None:
         "inverted: it maps camera RGB to XYZ": np.linalg.inv,
         "in blue, green, red order": np.flipud,
     }
-    distances = np.array([_distance(matrix) for matrix in xyz_to_camera])
+    distances = _distances(kelvin, xyz_to_camera)
     # The matrices share their evidence, but each may also be wrong alone.
-    for group in (slice(None), *(slice(i, i + 1) for i in range(len(distances)))):
+    alone = [(slice(i, i + 1), _MARGIN_ALONE) for i in range(len(distances))]
+    for group, margin in [(slice(None), _MARGIN), *alone]:
         for slip, undo in slips.items():
-            undone = np.array([_distance(undo(matrix)) for matrix in xyz_to_camera[group]])
-            if undone.max() < _NEAR and (distances[group] - undone).sum() > _MARGIN:
+            undone = _distances(kelvin[group], np.array([undo(matrix) for matrix in xyz_to_camera[group]]))
+            if undone.max() < _NEAR and (distances[group] - undone).sum() > margin:
                 raise _refusal("xyz_to_camera", slip, xyz_to_camera[group][0])
-    for matrix, distance in zip(xyz_to_camera, distances, strict=True):
-        check_daylight(matrix @ D65_XYZ)
+    for light, matrix, distance in zip(kelvin, xyz_to_camera, distances, strict=True):
         if distance > _MAX_DISTANCE:
+            check_daylight(_in_daylight(matrix, light) @ D65_XYZ)
             raise _refusal("xyz_to_camera", "unlike any sensor's", matrix)
 
 
@@ -81,6 +86,18 @@ def _in_range(daylight: np.ndarray) -> bool:
     return (
         _RED_RANGE[0] * green < red < _RED_RANGE[1] * green and _BLUE_RANGE[0] * green < blue < _BLUE_RANGE[1] * green
     )
+
+
+def _in_daylight(xyz_to_camera: np.ndarray, kelvin: float) -> np.ndarray:
+    """The matrix for D65 that balances to the same colours, with its white moved as the reference sensor's moves."""
+    gains = REFERENCE_MATRICES.white_at(D65_KELVIN) / REFERENCE_MATRICES.white_at(kelvin)
+    return gains[:, None] * xyz_to_camera @ adaptation(D65_XYZ, white_xyz(kelvin))
+
+
+def _distances(kelvin: np.ndarray, xyz_to_camera: np.ndarray) -> np.ndarray:
+    """A phone's tungsten matrix is made from its ISP's gains for that light, and need hold under no other."""
+    pairs = zip(xyz_to_camera, kelvin, strict=True)
+    return np.array([min(_distance(matrix), _distance(_in_daylight(matrix, light))) for matrix, light in pairs])
 
 
 def _distance(xyz_to_camera: np.ndarray) -> float:

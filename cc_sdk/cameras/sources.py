@@ -1,5 +1,6 @@
 """Finds out what kind of calibration a name or file is, and hands it to that kind's reader."""
 
+import codecs
 import json
 import re
 from pathlib import Path
@@ -46,11 +47,13 @@ def read_source(source: str, camera_id: str | None, light: float | str | None) -
 def _is_binary(path: Path) -> bool:
     try:
         with path.open("rb") as file:
-            return b"\0" in file.read(4096)
+            start = file.read(4096)
     except (OSError, ValueError) as error:
         raise CCError(
             f"A camera is a file that can be read, or one of {', '.join(builtin_names())}. Received: camera={path}."
         ) from error
+    # PowerShell redirects in UTF-16, which `read_text` has the words for.
+    return b"\0" in start and not start.startswith(codecs.BOM_UTF16_LE)
 
 
 def _read_json(document: Any, name: str, camera_id: str | None) -> dict[str, Any]:
@@ -67,7 +70,8 @@ def _read_json(document: Any, name: str, camera_id: str | None) -> dict[str, Any
         return _choose(cameras, name, camera_id)
     raise CCError(
         "A JSON calibration is a cc-sdk profile, a Raspberry Pi tuning file, rawtoaces spectral data, Android camera "
-        f"characteristics or DNG tags such as ColorMatrix1. Received: {document!r:.80}."
+        f"characteristics or DNG tags such as ColorMatrix1. Received: {document!r:.80}. "
+        "If the device states no matrices, use a colour chart or give no camera."
     )
 
 

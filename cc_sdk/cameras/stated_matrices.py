@@ -61,20 +61,22 @@ def stated_calibration(fields: Mapping[str, Any]) -> Calibration:
     if not has_matrices(fields):
         raise CCError(
             "The camera has no android.sensor.colorTransform1, which only colour cameras with raw output list. "
-            "Describe it another way, such as with a colour chart."
+            "Describe it with a DNG or a colour chart, or give no camera: the uncalibrated weights then run."
         )
     is_for_this_profile = tags.get("cameracalibrationsignature", "") == tags.get("profilecalibrationsignature", "")
+    stated = {n: _matrix(tags, f"ColorMatrix{n}") for n in "123" if f"colormatrix{n}" in tags}
+    # Some phones fill a matrix that they do not have with zeros.
+    stated = {number: matrix for number, matrix in stated.items() if matrix.any()} or stated
     by_kelvin: dict[float | None, np.ndarray] = {}
-    for number in "123":
-        if f"colormatrix{number}" in tags:
-            matrix = matrix_3x3(_numbers(tags[f"colormatrix{number}"]), f"ColorMatrix{number}")
-            if is_for_this_profile and f"cameracalibration{number}" in tags:
-                matrix = matrix_3x3(_numbers(tags[f"cameracalibration{number}"]), f"CameraCalibration{number}") @ matrix
-            by_kelvin.setdefault(_kelvin(tags.get(f"calibrationilluminant{number}", 0)), matrix)
+    for number, matrix in stated.items():
+        if is_for_this_profile and f"cameracalibration{number}" in tags:
+            unit = _matrix(tags, f"CameraCalibration{number}")
+            matrix = unit @ matrix if unit.any() else matrix
+        by_kelvin.setdefault(_kelvin(tags.get(f"calibrationilluminant{number}", 0)), matrix)
     # A matrix with no stated light is, in practice, LibRaw's for D65.
     known = {kelvin: matrix for kelvin, matrix in by_kelvin.items() if kelvin} or {D65_KELVIN: by_kelvin[None]}
     matrices = [{"kelvin": kelvin, "xyz_to_camera": known[kelvin]} for kelvin in sorted(known)]
-    balance = {"analog_balance": _numbers(tags["analogbalance"])} if "analogbalance" in tags else {}
+    balance = {"analog_balance": _numbers(tags["analogbalance"], 3)} if "analogbalance" in tags else {}
     return {"kind": "color_matrices", "matrices": matrices, **balance}
 
 
@@ -92,21 +94,35 @@ def _by_dng_name(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _kelvin(light: object) -> float | None:
+    light = light[0] if isinstance(light, list) and len(light) == 1 else light
     name = _plain(f"{light:g}" if isinstance(light, float) else light)
     if name not in _LIGHT_KELVIN and name not in _UNKNOWN_LIGHTS:
         raise CCError(f"A calibration illuminant is an EXIF code, such as 17 for A or 21 for D65. Received: {light!r}.")
     return _LIGHT_KELVIN.get(name)
 
 
-def _numbers(value: Any) -> Any:
-    """Divides out rationals, and splits the text that dumpsys and ExifTool write."""
-    if isinstance(value, str):
-        terms = re.sub(r"[\[\](),]", " ", re.sub(r"\s*/\s*", "/", value)).split()
-        return [_ratio(*term.split("/", 1)) if "/" in term else term for term in terms]
+def _matrix(tags: Mapping[str, Any], name: str) -> np.ndarray:
+    return matrix_3x3(_numbers(tags[name.lower()], 9), name)
+
+
+def _numbers(value: Any, count: int) -> Any:
+    """Divides out rationals in any of their forms. Twice `count` terms are numerators and denominators in turn."""
+    if not isinstance(value, str | list):
+        return value
+    terms = _terms(value)
+    return list(map(_ratio, terms[::2], terms[1::2])) if len(terms) == 2 * count else terms
+
+
+def _terms(value: Any) -> list[Any]:
+    """Flattens lists, and splits the text that dumpsys, ExifTool and Java's toString write."""
     if isinstance(value, list):
-        is_rational = [isinstance(item, dict) and {"numerator", "denominator"} <= item.keys() for item in value]
-        return [_ratio(item["numerator"], item["denominator"]) for item in value] if all(is_rational) else value
-    return value
+        return [term for item in value for term in _terms(item)]
+    if isinstance(value, dict) and {"numerator", "denominator"} <= value.keys():
+        return [_ratio(value["numerator"], value["denominator"])]
+    if not isinstance(value, str):
+        return [value]
+    terms = re.sub(r"[\[\](),]|ColorSpaceTransform", " ", re.sub(r"\s*/\s*", "/", value)).split()
+    return [_ratio(*term.split("/", 1)) if "/" in term else term for term in terms]
 
 
 def _ratio(numerator: Any, denominator: Any) -> float:
