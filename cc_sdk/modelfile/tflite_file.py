@@ -7,13 +7,13 @@ generated schema takes longer than all the rest of loading a model.
 import contextlib
 import os
 import struct
-import threading
 from collections.abc import Iterator
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 from flatbuffers.table import Table
 
+from cc_sdk.forking import fork_safe_lock
 from cc_sdk.modelfile.record import RECORD_KEY
 
 # Where a table's vtable lists a field: 4 + 2 * its place in TFLite's schema.fbs.
@@ -25,7 +25,7 @@ _BUFFER_DATA = 4
 _UINT32 = struct.Struct("<I")
 _BUFFER_ALIGNMENT = 16
 _STDERR = 2
-_first_interpreter = threading.Lock()
+_first_interpreter = fork_safe_lock()
 
 
 class Session:
@@ -35,7 +35,7 @@ class Session:
         self._interpreter = Interpreter(model_content=content, num_threads=1)
         with _without_banner():
             self._interpreter.allocate_tensors()
-        self._lock = threading.Lock()
+        self._lock = fork_safe_lock()
         inputs, outputs = self._interpreter.get_input_details(), self._interpreter.get_output_details()
         self._input, self._outputs = inputs[0]["index"], [output["index"] for output in outputs]
         self.input_shape = tuple(inputs[0]["shape"].tolist())
