@@ -15,7 +15,7 @@ import numpy as np
 from cc_sdk import Estimator, Frame, make_thumbnail, read_frame
 from cc_sdk.cli.benchmark import LEVELS
 from cc_sdk.color import angle_deg
-from cc_sdk.frames.frame import BAYER_PATTERNS, bayer_cfa
+from cc_sdk.frames.patterns import BAYER_PATTERNS, bayer_cfa
 from cc_sdk.modelfile import load_model
 
 WIDTH, HEIGHT, FRAMES_PER_CAMERA = 4000, 3000, 5

@@ -1,8 +1,8 @@
 """Auto white balance for any camera."""
 
-from cc_sdk.cameras import Camera, least_squares_conversion
+from cc_sdk.cameras import Camera, SensorMode, least_squares_conversion
 from cc_sdk.errors import CCError
-from cc_sdk.frames import Frame, make_thumbnail, read_frame, unpack_mipi
+from cc_sdk.frames import Frame, make_thumbnail, read_frame, read_shading, unpack_mipi
 from cc_sdk.modelfile import export_model
 from cc_sdk.runtime import Estimate, Estimator, Tracker, apply_von_kries, estimate_illuminant, render, white_balance
 
@@ -12,6 +12,7 @@ __all__ = [
     "Estimate",
     "Estimator",
     "Frame",
+    "SensorMode",
     "Tracker",
     "apply_von_kries",
     "estimate_illuminant",
@@ -19,6 +20,7 @@ __all__ = [
     "least_squares_conversion",
     "make_thumbnail",
     "read_frame",
+    "read_shading",
     "render",
     "unpack_mipi",
     "white_balance",

@@ -1,6 +1,6 @@
 """Cameras: calibrations in, and one 3x3 into the reference space out."""
 
-from cc_sdk.cameras.camera import Camera, CameraLike, camera_from_raw_file
+from cc_sdk.cameras.camera import Camera, CameraLike
 from cc_sdk.cameras.conversion import least_squares_conversion
 from cc_sdk.cameras.reference import REFERENCE_CAMERA, REFERENCE_DAYLIGHT, REFERENCE_SPACE
 from cc_sdk.cameras.shading_tables import SensorMode, ShadingTables
@@ -17,7 +17,6 @@ __all__ = [
     "ShadingTables",
     "Tuning",
     "builtin_names",
-    "camera_from_raw_file",
     "least_squares_conversion",
     "read_tuning",
     "tuning_blocks",

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,6 @@ from cc_sdk.cameras.fit import fit_angles
 from cc_sdk.cameras.lights import parse_light
 from cc_sdk.cameras.measurements import grey_readings
 from cc_sdk.cameras.plausibility import check_invertible
-from cc_sdk.cameras.raw_file import read_raw_file
 from cc_sdk.cameras.reference import REFERENCE_DAYLIGHT, REFERENCE_SPACE
 from cc_sdk.cameras.shading_tables import ShadingTables
 from cc_sdk.cameras.sources import read_source
@@ -229,13 +227,6 @@ class Camera:
 
 
 CameraLike = Camera | PathLike
-
-
-def camera_from_raw_file(path: PathLike) -> Camera:
-    """The camera that a DNG's tags describe, or else LibRaw's matrix. A `CCError` says why if there is none."""
-    with _naming(path):
-        name, calibration = read_raw_file(Path(path))
-        return Camera.from_calibration(calibration, name)
 
 
 @contextmanager

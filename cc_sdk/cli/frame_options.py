@@ -1,5 +1,6 @@
 """What `estimate` and `balance` share: their options, the list of files and the loop over it."""
 
+import functools
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -10,17 +11,19 @@ from typing import Any
 import click
 from tqdm import tqdm
 
+from cc_sdk.cameras import SensorMode
 from cc_sdk.errors import CCError
-from cc_sdk.frames import HEADERLESS_SUFFIXES, IMAGE_SUFFIXES, Frame, read_frame
+from cc_sdk.frames import HEADERLESS_SUFFIXES, IMAGE_SUFFIXES, Frame, read_frame, read_shading
+from cc_sdk.frames.option_files import read_curve
 from cc_sdk.runtime import Estimate, Estimator
 
 
-def parse_size(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
+def parse_size(_context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, int] | None:
     """The callback of an option written as WxH."""
     if text is None:
         return None
     if not (match := re.fullmatch(r"\s*(\d{1,9})\s*[xX*\u00d7]\s*(\d{1,9})\s*", text)):
-        raise CCError(f"--size is WIDTHxHEIGHT, such as 1920x1080. Received: {text!r}.")
+        raise CCError(f"{option.opts[0]} is WIDTHxHEIGHT, such as 1920x1080. Received: {text!r}.")
     return int(match[1]), int(match[2])
 
 
@@ -29,6 +32,22 @@ def _parse_levels(_context: click.Context, option: click.Parameter, text: str | 
         return None if text is None else [float(part) for part in re.split(r"[\s,;]+", text.strip())]
     except ValueError:
         raise CCError(f"{option.opts[0]} takes numbers, such as 64 or 63.5. Received: {text!r}.") from None
+
+
+def _parse_crop(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
+    if text is None:
+        return None
+    if not (match := re.fullmatch(r"[\s(\[]*(\d{1,9})" + r"[\s,;]+(\d{1,9})" * 3 + r"[\s)\]]*", text)):
+        raise CCError(f"--sensor-crop is X,Y,WIDTH,HEIGHT, such as 680,692,1920,1080. Received: {text!r}.")
+    return tuple(map(int, match.groups()))
+
+
+def _parse_shading(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
+    return None if text is None else False if text.strip().lower() == "none" else read_shading(text)
+
+
+def _parse_curve(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
+    return None if text is None else read_curve(text)
 
 
 _FILE_OPTIONS = (
@@ -40,11 +59,30 @@ _READING_OPTIONS = (
     click.option("--black-level", callback=_parse_levels, help="One value, R,G,B, or four by position in the mosaic."),
     click.option("--white-level", callback=_parse_levels, help="The value at which the sensor clips, black included."),
     click.option("--encoding", metavar="linear|srgb", help="For a file whose type suggests the other one."),
-    click.option("--pattern", metavar="RGGB", help="The Bayer order of a headerless file or a one-channel image."),
+    click.option("--pattern", metavar="RGGB", help="Of a headerless file or a one-channel image. Quad: RGGB_2X2."),
     click.option("--size", callback=parse_size, metavar="WxH", help="The size of a headerless file, in pixels."),
     click.option("--bits", type=int, help="Its bits per sample, 8 to 16. Use 16 for a Pi 5's left-shifted data."),
-    click.option("--packed", is_flag=True, help="It is packed as MIPI RAW10 or RAW12."),
+    click.option("--packed", is_flag=True, help="It is packed as MIPI RAW10, RAW12 or RAW14."),
     click.option("--stride", "stride_bytes", type=int, metavar="BYTES", help="Its row length, padding included."),
+    click.option("--byte-order", metavar="little|big", help="Of its 16-bit words. [default: little]"),
+    click.option("--curve", callback=_parse_curve, metavar="FILE", help="From companded codes to linear values."),
+    click.option(
+        "--shading",
+        callback=_parse_shading,
+        metavar="FILE|none",
+        help="Lens-shading gains: .npy, a DNG or an Android capture result. [default: the file's, or the camera's]",
+    ),
+    click.option("--sensor-size", callback=parse_size, metavar="WxH", help="The whole sensor, for --sensor-crop."),
+    click.option("--sensor-crop", callback=_parse_crop, metavar="X,Y,W,H", help="The part that the frame shows."),
+    click.option(
+        "--flip",
+        type=click.Choice(["h", "v", "hv"], case_sensitive=False),
+        help="The sensor's flips. A tuning file's shading tables follow them and the crop.",
+    ),
+    click.option("--balanced/--unbalanced", default=None, help="Whether a DNG's pixels are white-balanced already."),
+    click.option(
+        "--no-pixel-checks", is_flag=True, help="Trust the stated layout and levels, whatever the pixels say."
+    ),
 )
 
 
@@ -55,7 +93,18 @@ def frame_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the keyword arguments of `read_frame`."""
-    return _with(_READING_OPTIONS, command)
+
+    @functools.wraps(command)
+    def with_keywords(
+        *, sensor_size: Any, sensor_crop: Any, flip: str | None, no_pixel_checks: bool, **options: Any
+    ) -> None:
+        if sensor_crop and not sensor_size:
+            raise CCError("--sensor-crop needs the size of the whole sensor, as --sensor-size WxH.")
+        if sensor_crop or flip:
+            options["sensor_mode"] = SensorMode(sensor_crop, sensor_size, "h" in (flip or ""), "v" in (flip or ""))
+        command(**options, **({"check_pixels": False} if no_pixel_checks else {}))
+
+    return _with(_READING_OPTIONS, with_keywords)
 
 
 def _with(options: Sequence[Callable[..., Any]], command: Callable[..., None]) -> Callable[..., None]:
@@ -91,7 +140,7 @@ def for_each_estimate(
         problem = line = None
         try:
             with _decoders_silenced():
-                frame = read_frame(path, **reading)
+                frame = estimator.resolve(read_frame(path, **reading))
             estimate = estimator(frame)
             line = use(path, frame, estimate)
             if estimate.camera is None and (reason := estimator.camera_problem or frame.camera_problem):

@@ -18,7 +18,7 @@ from cc_sdk.cameras import Camera
 from cc_sdk.datasets.labels import LabelledImage, Target
 from cc_sdk.errors import CCError
 from cc_sdk.files import write_whole
-from cc_sdk.frames import as_frame, make_thumbnail, read_frame
+from cc_sdk.frames import make_thumbnail, read_frame, resolve
 
 # Part of the folder's name, so that releases with different formats never read each other's entries.
 FORMAT_VERSION = 1
@@ -84,7 +84,7 @@ def _stamp(path: Path) -> tuple[str, int, int, int]:
 def _shrink(
     image: LabelledImage, size: tuple[int, int], has_camera: bool, options: Mapping[str, Any]
 ) -> tuple[np.ndarray, dict[str, Any]]:
-    frame = as_frame(read_frame(image.path, **options), has_camera=has_camera)
+    frame = resolve(read_frame(image.path, **options), is_raw=has_camera)
     finished = frame.encoding == "srgb"
     if finished and has_camera:
         raise CCError("A finished photograph is not in a raw camera's RGB. Give it no camera profile.")

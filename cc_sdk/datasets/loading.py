@@ -32,7 +32,10 @@ _PUBLIC_SETS: dict[str, _Reader] = {
 }
 _USUAL_SIZE = (64, 64)
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
-_FRAME_OPTIONS = ("black_level", "white_level", "encoding", "pattern", "frame_size", "bits", "packed", "stride_bytes")
+_FRAME_OPTIONS = (
+    "black_level", "white_level", "encoding", "pattern", "frame_size", "bits", "packed", "stride_bytes", "byte_order",
+    "curve", "shading", "sensor_mode", "balanced", "check_pixels",
+)  # fmt: skip
 
 
 def load_scenes(
@@ -51,7 +54,9 @@ def load_scenes(
     if unknown := set(frame_options) - set(_FRAME_OPTIONS):
         raise CCError(f"The frame options are {', '.join(_FRAME_OPTIONS)}. Received: {', '.join(sorted(unknown))}.")
     profile = None if camera is None else Camera.load(camera)
-    options = {name: value for name, value in frame_options.items() if value is not None and value is not False}
+    options = {name: value for name, value in frame_options.items() if value is not None}
+    if not options.get("packed"):
+        options.pop("packed", None)
     if "frame_size" in options:
         options["size"] = options.pop("frame_size")
     try:

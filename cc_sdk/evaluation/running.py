@@ -11,7 +11,7 @@ from cc_sdk.errors import CCError
 from cc_sdk.evaluation.metrics import recovery_error, reproduction_error
 from cc_sdk.files import PathLike
 from cc_sdk.modelfile import load_model
-from cc_sdk.modelfile.zoo import default_model, file_name, zoo_folder
+from cc_sdk.modelfile.zoo import choose_model, file_name, zoo_folder
 from cc_sdk.runtime import Estimate, Estimator, classical
 
 
@@ -82,7 +82,7 @@ def input_size(model: PathLike | None = None) -> tuple[int, int]:
     if str(model).lower() in classical.METHODS:
         return classical.THUMBNAIL_SIZE
     # The default weight sets share one architecture.
-    name = model or default_model(has_camera=True)
+    name = choose_model(model, has_camera=True)
     folder = zoo_folder(name)
     return load_model(folder / file_name("tflite") if folder else name, None).input_size
 

@@ -1,9 +1,10 @@
 """Pixels in: arrays, mosaics, packed buffers and files, to a Frame and on to a thumbnail."""
 
 from cc_sdk.frames.frame import Frame
-from cc_sdk.frames.inputs import ImageLike, as_frame, read_if_path
 from cc_sdk.frames.mipi import unpack_mipi
+from cc_sdk.frames.option_files import read_shading
 from cc_sdk.frames.reading import HEADERLESS_SUFFIXES, IMAGE_SUFFIXES, read_frame
+from cc_sdk.frames.resolving import ImageLike, Reading, ResolvedFrame, resolve
 from cc_sdk.frames.thumbnail import Thumbnail, make_thumbnail
 
 __all__ = [
@@ -11,10 +12,12 @@ __all__ = [
     "IMAGE_SUFFIXES",
     "Frame",
     "ImageLike",
+    "Reading",
+    "ResolvedFrame",
     "Thumbnail",
-    "as_frame",
     "make_thumbnail",
     "read_frame",
-    "read_if_path",
+    "read_shading",
+    "resolve",
     "unpack_mipi",
 ]

@@ -18,7 +18,7 @@ _FEW_CODES = 4
 
 def refuse_black_left_in(frame: Frame, samples: Samples) -> None:
     """Raise if no black level is stated and a scene with contrast bottoms out at one value far above zero."""
-    if frame.black_level is not None or frame.encoding == "srgb":
+    if frame.is_black_stated or frame.encoding == "srgb":
         return
     stride = 1 + samples.peak.size // 8192
     peak = samples.peak.ravel()[::stride]

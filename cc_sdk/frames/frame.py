@@ -1,18 +1,19 @@
 """Pixels together with what is known about their meaning."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import KW_ONLY, InitVar, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cc_sdk.cameras import Camera, CameraLike
+from cc_sdk.cameras import Camera, CameraLike, SensorMode
 from cc_sdk.errors import CCError
+from cc_sdk.forking import cached_property
+from cc_sdk.frames.companding import CompandedPixels, curve_table
 from cc_sdk.frames.mipi import PackedMosaic, view_mipi
+from cc_sdk.frames.patterns import MONOCHROME, bayer_cfa, block_side, checked_cfa, in_blocks, pattern_name
+from cc_sdk.frames.shading import ShadingLike, checked_shading
 
-BAYER_PATTERNS = ("RGGB", "GRBG", "GBRG", "BGGR")
-MONOCHROME = "A monochrome sensor or picture has no white balance."
 _OTHER_PILLOW_MODES = ("P", "PA", "CMYK", "YCbCr", "HSV", "LAB")
 
 
@@ -36,18 +37,39 @@ class Frame:
     orientation: int = 1
     """The EXIF code that turns `pixels` upright."""
     icc_profile: bytes | None = field(default=None, repr=False)
+    _: KW_ONLY
+    shading: Any = field(default=None, repr=False)
+    """A map of lens-shading gains, False if the pixels need none, or None for those of a mosaic's camera."""
+    sensor_mode: SensorMode | None = None
+    """The crop and flips that a camera's shading tables are to follow."""
+    curve: InitVar[ArrayLike | None] = None
+    """For companded codes, the curve back to linear values. The levels are linear values too."""
+    check_pixels: bool = True
+    """False takes the levels and the layout on trust, whatever the pixels look like."""
+    is_black_assumed: bool = field(default=False, repr=False)
+    """Whether black is 0 only because a file did not state it."""
+    balance: np.ndarray | None = field(default=None, repr=False)
+    """White-balance gains that a DNG's pixels have in them. `camera` has them too."""
 
-    def __post_init__(self) -> None:
-        if not isinstance(self.pixels, PackedMosaic):
+    def __post_init__(self, curve: ArrayLike | None) -> None:
+        if not isinstance(self.pixels, PackedMosaic | CompandedPixels):
             self._set("pixels", _numeric_array(self.pixels))
+        if curve is not None:
+            self._set("pixels", CompandedPixels(self.pixels, curve_table(curve)))
+            self._set("encoding", "linear")
+            if self.white_level is None:
+                self._set("white_level", float(self.pixels.table[-1]))
+        self._set("shading", checked_shading(self.shading))
+        if not isinstance(self.sensor_mode, SensorMode | None):
+            raise CCError(f"sensor_mode is a cc_sdk.SensorMode. Received: sensor_mode={self.sensor_mode!r}.")
         if self.cfa is not None:
-            self._set("cfa", _checked_cfa(self.cfa))
+            self._set("cfa", checked_cfa(self.cfa))
         if self.camera is not None:
             self._set("camera", Camera.load(self.camera))
         self._check_shape()
-        self._set("channel_order", _choice("channel_order", self.channel_order, ("rgb", "bgr")))
+        self._set("channel_order", choice("channel_order", self.channel_order, ("rgb", "bgr")))
         if self.encoding is not None:
-            self._set("encoding", _choice("encoding", self.encoding, ("linear", "srgb")))
+            self._set("encoding", choice("encoding", self.encoding, ("linear", "srgb")))
         if self.cfa is not None and (self.encoding == "srgb" or self.channel_order == "bgr"):
             raise CCError(
                 "A mosaic is linear and its pattern gives the colours. "
@@ -63,10 +85,15 @@ class Frame:
         black_level: ArrayLike | None = None,
         white_level: float | None = None,
         camera: CameraLike | None = None,
+        shading: ShadingLike = None,
+        **options: Any,
     ) -> Self:
-        """An (H, W) mosaic. `pattern`, and `black_level` if it has four values, run over a 2 x 2 cell as text does."""
+        """An (H, W) mosaic. `pattern`, and `black_level` if it has four values, run over a 2 x 2 cell as text does.
+
+        `options` are `sensor_mode`, `curve` and `check_pixels`.
+        """
         profile = None if camera is None else Camera.load(camera)
-        return cls(mosaic, bayer_cfa(pattern), black_level, white_level, camera=profile)
+        return cls(mosaic, bayer_cfa(pattern), black_level, white_level, camera=profile, shading=shading, **options)
 
     @classmethod
     def from_mipi(
@@ -80,11 +107,53 @@ class Frame:
         white_level: float | None = None,
         stride_bytes: int | None = None,
         camera: CameraLike | None = None,
+        shading: ShadingLike = None,
+        *,
+        curve: ArrayLike | None = None,
+        **options: Any,
     ) -> Self:
-        """A RAW10 or RAW12 buffer, which stays packed. White defaults to 2^bits - 1."""
+        """A RAW10, RAW12 or RAW14 buffer, which stays packed. White defaults to the highest code's value."""
         mosaic = view_mipi(buffer, width, height, bits, stride_bytes)
-        white = 2**mosaic.bits - 1 if white_level is None else white_level
-        return cls.from_bayer(mosaic, pattern, black_level, white, camera)
+        options |= {"black_level": black_level, "white_level": white_level, "camera": camera, "shading": shading}
+        return cls.from_codes(mosaic, bayer_cfa(pattern), mosaic.bits, curve, **options)
+
+    @classmethod
+    def from_codes(cls, mosaic: Any, cfa: np.ndarray | None, bits: int, curve: ArrayLike | None, **fields: Any) -> Self:
+        """A mosaic of a known bit depth, whose highest code is white unless `fields` say otherwise."""
+        if fields.get("white_level") is None:
+            fields["white_level"] = 2**bits - 1 if curve is None else curve_table(curve).take(2**bits - 1, mode="clip")
+        return cls(mosaic, cfa, curve=curve, **fields)
+
+    @classmethod
+    def from_statistics(
+        cls,
+        sums: ArrayLike,
+        counts: ArrayLike,
+        white_level: float | None = None,
+        gains: ArrayLike | None = None,
+        camera_to_srgb: ArrayLike | None = None,
+        camera: CameraLike | None = None,
+        shading: ShadingLike = None,
+    ) -> Self:
+        """An ISP's zones: (rows, columns, 3) `sums` less black, of (rows, columns) `counts` of pixels.
+
+        `gains`, then `camera_to_srgb`, are what the ISP applied before it measured, and are undone. `white_level` is
+        one pixel's, less black. `shading` is a map of the whole view that the ISP had not applied.
+        """
+        from cc_sdk.frames.statistics import at_zone_centres, zone_means  # It builds on this module.
+
+        white = None if white_level is None else min(_levels("white_level", white_level, {1, 3, 4}))
+        means = zone_means(sums, counts, white, gains, camera_to_srgb)
+        if (shading := checked_shading(shading)) is not None and shading is not False:
+            shading = at_zone_centres(np.asarray(shading), means.shape[:2])
+        profile = None if camera is None else Camera.load(camera)
+        return cls(means, None, 0, white, "linear", camera=profile, shading=shading)
+
+    def restated(self, **stated: Any) -> Self:
+        """With these fields in place of its own."""
+        if "black_level" in stated:
+            stated["is_black_assumed"] = False
+        return replace(self, **stated) if stated else self
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -93,8 +162,16 @@ class Frame:
 
     @property
     def pattern(self) -> str | None:
-        """The colours of `cfa` in reading order, such as "RGGB"."""
-        return None if self.cfa is None else "".join("RGB"[color] for color in self.cfa.flat)
+        """The colours of `cfa` in reading order, such as "RGGB", or "RGGB_2X2" for blocks."""
+        return None if self.cfa is None else pattern_name(self.cfa)
+
+    @property
+    def has_shading_map(self) -> bool:
+        return self.shading is not None and self.shading is not False
+
+    @property
+    def is_black_stated(self) -> bool:
+        return self.black_level is not None and not (self.is_black_assumed and self.highest_black == 0)
 
     @property
     def site_colors(self) -> np.ndarray:
@@ -150,7 +227,11 @@ class Frame:
 
     def _check_levels(self) -> None:
         if self.black_level is not None:
-            black = _levels("black_level", self.black_level, {1, 3} if self.cfa is None else {1, 3, self.cfa.size})
+            side = 1 if self.cfa is None else block_side(self.cfa)
+            counts = {1, 3} if self.cfa is None else {1, 3, self.cfa.size // side**2, self.cfa.size}
+            black = _levels("black_level", self.black_level, counts)
+            if len(black) == 4:
+                black = in_blocks(np.reshape(black, (2, 2)), side).ravel().tolist()
             self._set("black_level", black[0] if min(black) == max(black) else np.array(black))
         if self.white_level is None:
             return
@@ -165,25 +246,6 @@ class Frame:
                 f"{self.pixels.dtype} pixels cannot reach the white level. Received: white_level={white:g}. "
                 "If these are packed bytes, use unpack_mipi or Frame.from_mipi (--packed)."
             )
-
-
-def bayer_cfa(pattern: str) -> np.ndarray:
-    """The 2 x 2 colour indices of a pattern's name."""
-    name = str(pattern).upper()
-    if "PISP_COMP" in name:
-        raise CCError(f"Compressed Pi 5 formats are not read. Received: pattern={name}. Ask for an unpacked format.")
-    if name in ("MONO", "NIR"):
-        raise CCError(f"{MONOCHROME} Received: pattern={name}.")
-    if name not in BAYER_PATTERNS:
-        raise CCError(f"The pattern must be one of {', '.join(BAYER_PATTERNS)}. Received: pattern={pattern!r}.")
-    return np.array(["RGB".index(color) for color in name]).reshape(2, 2)
-
-
-def _checked_cfa(cfa: Any) -> np.ndarray:
-    colors = np.asarray(cfa)
-    if colors.ndim != 2 or set(colors.ravel().tolist()) != {0, 1, 2}:
-        raise CCError(f"Only patterns of red (0), green (1) and blue (2) filters are supported. Received: cfa={cfa!r}.")
-    return colors.astype(int)
 
 
 def _numeric_array(pixels: Any) -> np.ndarray:
@@ -201,7 +263,7 @@ def _numeric_array(pixels: Any) -> np.ndarray:
     return array
 
 
-def _choice(name: str, value: Any, choices: tuple[str, ...]) -> str:
+def choice(name: str, value: Any, choices: tuple[str, ...]) -> str:
     if str(value).lower() not in choices:
         raise CCError(f"{name} must be {' or '.join(map(repr, choices))}. Received: {name}={value!r}.")
     return str(value).lower()

@@ -1,43 +1,52 @@
-"""Bayer dumps with no header: packed, one byte per pixel, or little-endian 16-bit words."""
+"""Bayer dumps with no header: packed, one byte per pixel, or 16-bit words."""
 
-from pathlib import Path
+import os
+from typing import Any, BinaryIO
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from cc_sdk.errors import CCError
-from cc_sdk.frames.frame import Frame
+from cc_sdk.frames.frame import Frame, choice
 from cc_sdk.frames.limits import refuse_too_large
-from cc_sdk.frames.mipi import packed_row_bytes, require_positive_integers, view_mipi, view_rows
+from cc_sdk.frames.mipi import checked_stride, packed_row_bytes, require_positive_integers, view_mipi, view_rows
 
 
 def read_headerless(
-    path: Path,
+    file: BinaryIO,
     size: tuple[int, int],
     bits: int | None,
     cfa: np.ndarray | None,
-    black_level: ArrayLike | None,
+    stated: dict[str, Any],
     *,
     packed: bool,
     stride_bytes: int | None,
+    byte_order: str | None,
+    curve: Any,
 ) -> Frame:
-    """`size` is (width, height). White is 2^bits - 1."""
-    if bits is None or cfa is None or black_level is None:
-        needed = {"bits (--bits)": bits, "pattern (--pattern)": cfa, "black_level (--black-level)": black_level}
-        missing = " and ".join(name for name, value in needed.items() if value is None)
+    """`size` is (width, height), and `stated` are the frame's fields. White defaults to the highest code's value."""
+    needed = {
+        "bits (--bits)": bits,
+        "pattern (--pattern)": cfa,
+        "black_level (--black-level)": stated.get("black_level"),
+    }
+    if missing := " and ".join(name for name, value in needed.items() if value is None):
         raise CCError(f"A headerless file needs {missing} to be stated.")
     if np.shape(size) != (2,):
         raise CCError(f"size is (width, height). Received: size={size!r}.")
     width, height = size
     require_positive_integers(width=width, height=height, bits=bits)
-    if not 8 <= bits <= 16:
+    if bits is None or not 8 <= bits <= 16:
         raise CCError(f"A headerless file has 8 to 16 bits. Received: bits={bits}.")
+    is_big = choice("byte_order", byte_order or "little", ("little", "big")) == "big"
+    if is_big and packed:
+        raise CCError("Packed rows have one byte order. Received: byte_order='big' (--byte-order) with packed data.")
     refuse_too_large(height, width)
 
-    dtype = np.dtype("u1" if bits == 8 else "<u2")
+    dtype = np.dtype("u1" if bits == 8 else ">u2" if is_big else "<u2")
     row_bytes = packed_row_bytes(width, bits) if packed else width * dtype.itemsize
-    # Mapped, so that a file of the wrong length is refused unread.
-    data = np.memmap(path, np.uint8, "r") if path.stat().st_size else np.empty(0, np.uint8)
-    rows = np.array(view_rows(data, height, row_bytes, stride_bytes, exact=True))
-    mosaic = view_mipi(rows, width, height, bits, None) if packed else rows.view(dtype)
-    return Frame(mosaic, cfa, black_level, 2**bits - 1)
+    # A file of the wrong length is refused unread.
+    checked_stride(file.seek(0, os.SEEK_END), height, row_bytes, stride_bytes, exact=True)
+    file.seek(0)
+    rows = view_rows(np.frombuffer(file.read(), np.uint8), height, row_bytes, stride_bytes, exact=True)
+    mosaic = view_mipi(rows, width, height, bits, None) if packed else rows.view(dtype).astype(dtype.newbyteorder("="))
+    return Frame.from_codes(mosaic, cfa, bits, curve, **stated)

@@ -1,4 +1,4 @@
-"""MIPI CSI-2 packed rows: Android's RAW10 and RAW12, V4L2's SRGGB10P and SRGGB12P."""
+"""MIPI CSI-2 packed rows: Android's RAW10 and RAW12, and V4L2's SRGGB10P, SRGGB12P and SRGGB14P."""
 
 import math
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ import numpy as np
 
 from cc_sdk.errors import CCError
 
-_PIXELS_PER_GROUP = {10: 4, 12: 2}
+_PIXELS_PER_GROUP = {10: 4, 12: 2, 14: 4}
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +18,7 @@ class PackedMosaic:
     """A mosaic left in its packed buffer. `mosaic[rows, columns]`, with two slices, unpacks only those pixels."""
 
     groups: np.ndarray
-    """(H, groups per row, bytes per group) uint8: one byte of high bits per pixel, then a byte with their low bits."""
+    """(H, groups per row, bytes per group) uint8: each pixel's high byte, then their low bits, lowest first."""
     bits: int
     dtype = np.dtype(np.uint16)
 
@@ -30,13 +30,13 @@ class PackedMosaic:
         columns = range(self.shape[1])[index[1]]
         pixels = np.empty((len(self.groups[index[0]]), len(columns)), np.uint16)
         for target, groups, place in self._phases(index[0], columns):
-            pixels[:, target] = self._joined(groups[..., place].astype(np.uint16), groups[..., -1].copy(), place)
+            pixels[:, target] = self._joined(groups[..., place].astype(np.uint16), self._low_bits(groups), place)
         return pixels
 
     def read_pairs(self, rows: slice, columns: range, out: np.ndarray) -> None:
         """Into `out` (2, h, w), the pixels at even `columns` and those beside them: half the reads of two slices."""
         for target, groups, place in self._phases(rows, columns):
-            high, low = groups[..., place : place + 2].view("<u2")[..., 0].copy(), groups[..., -1].copy()
+            high, low = groups[..., place : place + 2].view("<u2")[..., 0].copy(), self._low_bits(groups)
             out[0, :, target] = self._joined(high & 255, low, place)
             out[1, :, target] = self._joined(high >> 8, low, place + 1)
 
@@ -50,6 +50,10 @@ class PackedMosaic:
             groups = self.groups[rows, first :: columns.step * cycle // per_group]
             yield slice(phase, None, cycle), groups[:, : len(columns[phase::cycle])], place
 
+    def _low_bits(self, groups: np.ndarray) -> np.ndarray:
+        """Those of a whole group, as one number."""
+        return groups[..., 3:].view("<u4")[..., 0] >> 8 if self.bits == 14 else groups[..., -1].copy()
+
     def _joined(self, high: np.ndarray, low_bytes: np.ndarray, place: int) -> np.ndarray:
         low_bits = self.bits - 8
         return (high << low_bits) | ((low_bytes >> (place * low_bits)) & ((1 << low_bits) - 1))
@@ -59,7 +63,7 @@ def packed_row_bytes(width: int, bits: int) -> int:
     """The length of a packed row without padding."""
     require_positive_integers(width=width, bits=bits)
     if bits not in _PIXELS_PER_GROUP:
-        raise CCError(f"MIPI packing is read at 10 or 12 bits. Received: bits={bits}.")
+        raise CCError(f"MIPI packing is read at 10, 12 or 14 bits. Received: bits={bits}.")
     if width % _PIXELS_PER_GROUP[bits]:
         raise CCError(f"A RAW{bits} width is a multiple of {_PIXELS_PER_GROUP[bits]}. Received: width={width}.")
     return int(width) * int(bits) // 8
@@ -72,22 +76,28 @@ def require_positive_integers(**values: Any) -> None:
             raise CCError(f"{name} must be a whole number above zero. Received: {name}={value!r}.")
 
 
-def view_rows(data: np.ndarray, height: int, row_bytes: int, stride_bytes: int | None, *, exact: bool) -> np.ndarray:
-    """A (height, row_bytes) view of flat bytes. The last row may lack its padding; `exact` allows no more."""
+def checked_stride(size: int, height: int, row_bytes: int, stride_bytes: int | None, *, exact: bool) -> int:
+    """The stride of rows that fit in `size` bytes. The last row may lack its padding; `exact` allows no more."""
     stride = row_bytes if stride_bytes is None else stride_bytes
     require_positive_integers(height=height, stride_bytes=stride)
     height, stride = int(height), int(stride)
     if stride < row_bytes:
         raise CCError(f"The stride must hold a row of {row_bytes} bytes. Received: stride_bytes={stride}.")
     shortest, whole = stride * (height - 1) + row_bytes, stride * height
-    if data.size < shortest or (exact and data.size not in (shortest, whole)):
-        may_be_padded = data.size % height == 0 and data.size // height > row_bytes
-        hint = f"If the rows are padded, the stride is {data.size // height}." if may_be_padded else ""
+    if size < shortest or (exact and size not in (shortest, whole)):
+        may_be_padded = size % height == 0 and size // height > row_bytes
+        hint = f"If the rows are padded, the stride is {size // height}." if may_be_padded else ""
         raise CCError(
-            f"{height} rows of {stride} bytes take {whole} bytes. Received: {data.size} bytes. "
+            f"{height} rows of {stride} bytes take {whole} bytes. Received: {size} bytes. "
             f"Check the size, bits, packing and stride. {hint}".strip()
         )
-    return np.lib.stride_tricks.as_strided(data, (height, row_bytes), (stride, 1), writeable=False)
+    return stride
+
+
+def view_rows(data: np.ndarray, height: int, row_bytes: int, stride_bytes: int | None, *, exact: bool) -> np.ndarray:
+    """A (height, row_bytes) view of flat bytes."""
+    stride = checked_stride(data.size, height, row_bytes, stride_bytes, exact=exact)
+    return np.lib.stride_tricks.as_strided(data, (int(height), row_bytes), (stride, 1), writeable=False)
 
 
 def view_mipi(buffer: Any, width: int, height: int, bits: int, stride_bytes: int | None) -> PackedMosaic:
@@ -103,11 +113,11 @@ def view_mipi(buffer: Any, width: int, height: int, bits: int, stride_bytes: int
         stride_bytes = data.shape[1]
     # Drivers round buffers up, but without a stride the extra bytes could as well be row padding.
     rows = view_rows(data.ravel(), height, row_bytes, stride_bytes, exact=stride_bytes is None)
-    return PackedMosaic(rows.reshape(height, -1, _PIXELS_PER_GROUP[bits] + 1), int(bits))
+    return PackedMosaic(rows.reshape(height, -1, _PIXELS_PER_GROUP[bits] * int(bits) // 8), int(bits))
 
 
 def unpack_mipi(buffer: Any, width: int, height: int, bits: int = 10, stride_bytes: int | None = None) -> np.ndarray:
-    """Unpack RAW10 or RAW12 bytes to an (H, W) uint16 mosaic. To estimate only, `Frame.from_mipi` is much faster."""
+    """Unpack RAW10, 12 or 14 bytes to an (H, W) uint16 mosaic. To estimate only, `Frame.from_mipi` is faster."""
     return view_mipi(buffer, width, height, bits, stride_bytes)[:, :]
 
 
@@ -115,5 +125,7 @@ def pack_mipi(mosaic: np.ndarray, bits: int) -> np.ndarray:
     """The (H, row bytes) uint8 rows that `unpack_mipi` reads."""
     low_bits = bits - 8
     groups = mosaic.reshape(len(mosaic), -1, _PIXELS_PER_GROUP[bits])
-    low = ((groups % 2**low_bits) << np.arange(0, 8, low_bits, dtype=np.uint8)).sum(-1, np.uint16, keepdims=True)
-    return np.concatenate([groups >> low_bits, low], axis=-1).astype(np.uint8).reshape(len(mosaic), -1)
+    places = np.arange(groups.shape[-1], dtype=np.uint32)
+    low = ((groups % 2**low_bits) << places * low_bits).sum(-1, keepdims=True).astype("<u4").view(np.uint8)
+    packed = np.concatenate([groups >> low_bits, low[..., : len(places) * low_bits // 8]], axis=-1)
+    return packed.astype(np.uint8).reshape(len(mosaic), -1)

@@ -1,37 +1,63 @@
 """Camera raw files: DNG, and the makers' own formats through LibRaw."""
 
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
-from cc_sdk.cameras import camera_from_raw_file
+from cc_sdk.cameras import Camera
+from cc_sdk.cameras.balance import with_balance
+from cc_sdk.cameras.dng_tags import DngTags
+from cc_sdk.cameras.raw_file import camera_name, is_written_by_libcamera, sensor_calibration
 from cc_sdk.errors import CCError
+from cc_sdk.frames.balanced import settle_balance
 from cc_sdk.frames.dng import read_dng
-from cc_sdk.frames.frame import MONOCHROME, Frame
+from cc_sdk.frames.frame import Frame
 from cc_sdk.frames.limits import refuse_too_large
+from cc_sdk.frames.patterns import MONOCHROME
 
 _FLIP_TO_EXIF = {0: 1, 1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}
+_NEUTRAL_TOLERANCE = 0.02
 
 
-def read_camera_raw(path: Path) -> Frame:
-    """The visible area as stored, with the file's levels and, if it has a sound matrix, its camera."""
-    frame = read_dng(path) or _read_with_libraw(path)
+def read_camera_raw(
+    file: BinaryIO, tags: DngTags | None, name: str, stated: dict[str, Any], balanced: bool | None
+) -> Frame:
+    """The picture as stored, with the file's levels and, if it has a sound matrix, its camera.
+
+    `tags` is the file's first directory, and `name` stands in for its camera's. `stated` are fields that win.
+    """
+    if tags is None or not tags.page.is_dng:
+        return _read_with_libraw(file, tags, name).restated(**stated)
+    frame = _with_camera(read_dng(tags, file, stated), file, tags, name)
+    if frame.balance is None and (balanced or _claims_neutral_light(tags)):
+        return settle_balance(frame, balanced)
+    return frame
+
+
+def _with_camera(frame: Frame, file: BinaryIO, tags: DngTags | None, name: str, libraw: Any = None) -> Frame:
     try:
-        return replace(frame, camera=camera_from_raw_file(path))
+        calibration, balance = sensor_calibration(tags, file, libraw)
+        camera = Camera.from_calibration(calibration, camera_name(tags) or name)
     except CCError as error:
         return replace(frame, camera_problem=str(error))
+    return replace(frame, camera=camera if balance is None else with_balance(camera, balance), balance=balance)
 
 
-def _read_with_libraw(path: Path) -> Frame:
+def _claims_neutral_light(tags: DngTags) -> bool:
+    neutral = tags.numbers("AsShotNeutral", 0)
+    return bool(np.ptp(neutral) < _NEUTRAL_TOLERANCE * neutral.max()) and not is_written_by_libcamera(tags)
+
+
+def _read_with_libraw(file: BinaryIO, tags: DngTags | None, name: str) -> Frame:
     import rawpy
 
+    file.seek(0)
     with rawpy.RawPy() as raw:
-        raw.open_file(str(path))
+        raw.open_buffer(file)
         refuse_too_large(raw.sizes.raw_height, raw.sizes.raw_width)
         raw.unpack()
-        return replace(_makers_frame(raw), encoding="linear", orientation=_FLIP_TO_EXIF.get(raw.sizes.flip, 1))
+        return _with_camera(_makers_frame(raw), file, tags, name, raw)
 
 
 def _makers_frame(raw: Any) -> Frame:
@@ -41,10 +67,18 @@ def _makers_frame(raw: Any) -> Frame:
         raise CCError(f"Only red, green and blue filters are supported. Received: colours={colors}.")
     if raw.raw_pattern is None:
         raise CCError("The file holds rendered RGB (a scan or a small raw), not sensor data. Export it as a JPEG.")
-    # raw_pattern starts at the corner of the whole sensor, and black levels go by LibRaw's colour index.
-    period = len(raw.raw_pattern)
-    indices = raw.raw_colors_visible[:period, :period]
+    # LibRaw's colours hold only inside the visible area, and rawpy's arrays of them start in the margin.
+    period, sizes = range(len(raw.raw_pattern)), raw.sizes
+    indices = np.array([[raw.raw_color(sizes.top_margin + y, sizes.left_margin + x) for x in period] for y in period])
     black = np.array(raw.black_level_per_channel)[indices]
     # The maker's own limit of linearity, where the file has a believable one.
     limits = [limit for limit in raw.camera_white_level_per_channel or () if limit > raw.white_level / 2]
-    return Frame(raw.raw_image_visible.copy(), np.array([0, 1, 2, 1])[indices], black, min([raw.white_level, *limits]))
+    return Frame(
+        raw.raw_image_visible.copy(),
+        np.array([0, 1, 2, 1])[indices],
+        black,
+        min([raw.white_level, *limits]),
+        "linear",
+        orientation=_FLIP_TO_EXIF.get(sizes.flip, 1),
+        is_black_assumed=not black.any(),
+    )

@@ -1,19 +1,23 @@
 """The one way in for files: picks the reader by content."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from numpy.typing import ArrayLike
 
+from cc_sdk.cameras import SensorMode
+from cc_sdk.cameras.dng_tags import TIFF_SIGNATURES, DngTags, first_directory
 from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike
-from cc_sdk.frames.dng import TIFF_SIGNATURES
-from cc_sdk.frames.frame import Frame, bayer_cfa
+from cc_sdk.frames.frame import Frame
 from cc_sdk.frames.headerless import read_headerless
-from cc_sdk.frames.image_files import is_camera_tiff, read_npy, read_picture, read_png, read_tiff
+from cc_sdk.frames.image_files import read_npy, read_picture, read_png, read_tiff
+from cc_sdk.frames.patterns import bayer_cfa
 from cc_sdk.frames.raw_files import read_camera_raw
+from cc_sdk.frames.shading import ShadingLike
 
 _CAMERA_SUFFIXES = frozenset({
     ".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".dng", ".erf", ".fff", ".iiq", ".kdc", ".mef",
@@ -35,23 +39,44 @@ def read_frame(
     bits: int | None = None,
     packed: bool = False,
     stride_bytes: int | None = None,
+    byte_order: str | None = None,
+    curve: ArrayLike | None = None,
+    shading: ShadingLike = None,
+    sensor_mode: SensorMode | None = None,
+    balanced: bool | None = None,
+    check_pixels: bool = True,
 ) -> Frame:
     """Read a camera raw file, PNG, TIFF, JPEG, WebP, BMP, .npy array or headerless Bayer dump.
 
-    Levels and `encoding` override the file's. `pattern` makes a one-channel image a mosaic. A headerless file needs
-    `size` (width, height), `bits`, `pattern` and `black_level`; files with a header ignore that layout.
+    Levels, `encoding` and `shading` override the file's. `pattern` makes a one-channel image a mosaic. A headerless
+    file needs `size` (width, height), `bits`, `pattern` and `black_level`; files with a header ignore that layout, and
+    camera raw files `curve` too. `balanced` says whether a DNG's pixels have had white-balance gains.
     """
     if not isinstance(path, str) and not hasattr(path, "__fspath__"):
         raise CCError(f"read_frame takes a file's path. Received: {type(path).__name__}.")
     path = Path(path)
     cfa = None if pattern is None else bayer_cfa(pattern)
     stated: dict[str, Any] = {"black_level": black_level, "white_level": white_level, "encoding": encoding}
+    stated |= {"shading": shading, "sensor_mode": sensor_mode, "check_pixels": check_pixels}
+    stated = {name: value for name, value in stated.items() if value is not None}
+    suffix = path.suffix.lower()
+    with naming_errors(path), path.open("rb") as file:
+        if size is not None and suffix not in IMAGE_SUFFIXES:
+            layout: dict[str, Any] = {"packed": packed, "stride_bytes": stride_bytes, "byte_order": byte_order}
+            return read_headerless(file, size, bits, cfa, stated, curve=curve, **layout)
+        reader = _image_reader(file, suffix)
+        if reader is None:
+            with first_directory(file) as tags:
+                if suffix in _CAMERA_SUFFIXES or _is_raw(file, tags):
+                    return read_camera_raw(file, tags, path.stem, stated, balanced)
+        return replace((reader or read_tiff)(path, cfa), curve=curve, **stated)
+
+
+@contextmanager
+def naming_errors(path: Path) -> Iterator[None]:
+    """Whatever goes wrong in reading this file becomes a CCError that names it."""
     try:
-        if size is not None and path.suffix.lower() not in IMAGE_SUFFIXES:
-            frame = read_headerless(path, size, bits, cfa, black_level, packed=packed, stride_bytes=stride_bytes)
-        else:
-            frame = _reader_for(path)(path, cfa)
-        return replace(frame, **{name: value for name, value in stated.items() if value is not None})
+        yield
     except CCError as error:
         raise CCError(f"{path}: {error}") from error
     except Exception as error:  # Decoders raise all kinds of exception on damaged files.
@@ -66,10 +91,17 @@ def _cause(error: Exception) -> str:
     return f"The file is damaged or of an unsupported kind ({type(error).__name__}: {detail})"
 
 
-def _reader_for(path: Path) -> Callable[[Path, Any], Frame]:
-    with path.open("rb") as file:
-        start = file.read(16)
-    suffix = path.suffix.lower()
+def _is_raw(file: BinaryIO, tags: DngTags | None) -> bool:
+    """Whether a TIFF is really a DNG or another raw file, whose first image is only a preview."""
+    file.seek(0)
+    if file.read(4) not in TIFF_SIGNATURES:
+        return True
+    return tags is not None and (tags.page.is_dng or (tags.page.is_reduced and bool(tags.page.subifds)))
+
+
+def _image_reader(file: BinaryIO, suffix: str) -> Callable[[Path, Any], Frame] | None:
+    """None for a TIFF or a camera raw file."""
+    start = file.read(16)
     if not start:
         raise CCError("The file is empty.")
     if start.startswith(b"\x89PNG"):
@@ -78,12 +110,9 @@ def _reader_for(path: Path) -> Callable[[Path, Any], Frame]:
         return read_npy
     if start.startswith(b"\xff\xd8\xff") or start[8:12] == b"WEBP" or (start.startswith(b"BM") and suffix == ".bmp"):
         return read_picture
-    is_tiff = start[:4] in TIFF_SIGNATURES
-    if is_tiff and suffix not in _CAMERA_SUFFIXES and not is_camera_tiff(path):
-        return read_tiff
     # LibRaw guesses a camera from the length of a headerless file, so it gets only what may be a camera's own.
-    if is_tiff or start.startswith(b"IIU\0") or suffix in _CAMERA_SUFFIXES:
-        return lambda path, _: read_camera_raw(path)
+    if start[:4] in (*TIFF_SIGNATURES, b"IIU\0") or suffix in _CAMERA_SUFFIXES:
+        return None
     if suffix in IMAGE_SUFFIXES:
         raise CCError(f"The file is damaged: it does not start as a {suffix} file does.")
     raise CCError(

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from cc_sdk.errors import CCError
 from cc_sdk.frames.frame import Frame
+from cc_sdk.frames.gain_field import GainField
 from cc_sdk.frames.mipi import PackedMosaic
 
 SAMPLES_PER_AXIS = 176
@@ -20,12 +21,32 @@ class Samples:
     """(3, h, w). Noise below black stays negative, so that it averages out."""
     peak: np.ndarray
     """(h, w), the largest stored value of each sample. It is above 0 exactly where the sample is not masked."""
+    sites: np.ndarray
+    """(positions in the pattern or stored channels, h, w), before they are averaged by colour."""
+    rows: range
+    columns: range
+    """Like `rows`, the first pixel of each sample."""
+
+    def shaded_rgb(self, shading: GainField, colors: np.ndarray) -> np.ndarray:
+        """`rgb` with each site's gain applied first."""
+        gains = shading.at_periods(self.rows, self.columns)
+        return _mean_per_color(
+            np.multiply(self.sites, gains, out=gains if gains.dtype == self.sites.dtype else None), colors
+        )
 
 
-def sample_frame(frame: Frame, mask: ArrayLike | None = None, per_axis: int = SAMPLES_PER_AXIS) -> Samples:
-    """At least `per_axis` samples along each axis, or all that the frame has."""
+def sample_frame(
+    frame: Frame,
+    mask: ArrayLike | None = None,
+    per_axis: int = SAMPLES_PER_AXIS,
+    box: tuple[slice, slice] | None = None,
+) -> Samples:
+    """At least `per_axis` samples along each axis, or all that there are, of the frame or of a `Frame.window`."""
     period = (1, 1) if frame.cfa is None else frame.cfa.shape
-    rows, columns = (_grid(length, size, per_axis) for length, size in zip(frame.shape, period, strict=True))
+    rows, columns = (
+        _grid(range(length)[part], size, per_axis)
+        for length, part, size in zip(frame.shape, box or np.s_[:, :], period, strict=True)
+    )
     places = [
         (slice(rows.start + y, rows.stop + y, rows.step), slice(columns.start + x, columns.stop + x, columns.step))
         for y in range(period[0])
@@ -34,9 +55,9 @@ def sample_frame(frame: Frame, mask: ArrayLike | None = None, per_axis: int = SA
     sites = np.empty((len(frame.site_colors), len(rows), len(columns)), working_dtype(frame))
     if frame.cfa is None:
         sites[:] = frame.pixels[places[0]][..., :3].transpose(2, 0, 1)
-    elif isinstance(frame.pixels, PackedMosaic):
-        frame.pixels.read_pairs(places[0][0], columns, sites[:2])
-        frame.pixels.read_pairs(places[2][0], columns, sites[2:])
+    elif isinstance(frame.pixels, PackedMosaic) and period[1] % 2 == 0:
+        for site in range(0, len(sites), 2):
+            frame.pixels.read_pairs(places[site][0], range(frame.shape[1])[places[site][1]], sites[site : site + 2])
     else:
         for site, place in zip(sites, places, strict=True):
             site[:] = frame.pixels[place]
@@ -56,7 +77,7 @@ def sample_frame(frame: Frame, mask: ArrayLike | None = None, per_axis: int = SA
     if not usable.all():
         np.copyto(sites, 0, where=~usable)
         np.copyto(peak, 0, where=~usable)
-    return Samples(_mean_per_color(sites, frame.site_colors), peak)
+    return Samples(_mean_per_color(sites, frame.site_colors), peak, sites, rows, columns)
 
 
 def working_dtype(frame: Frame) -> np.dtype:
@@ -64,21 +85,25 @@ def working_dtype(frame: Frame) -> np.dtype:
     return np.dtype(np.float32 if np.can_cast(frame.pixels.dtype, np.float32) else np.float64)
 
 
-def _grid(length: int, period: int, count: int) -> range:
+def _grid(pixels: range, period: int, count: int) -> range:
     """Sample positions, centred. Steps are even, so that a scene is read at the same places as RGB and as Bayer."""
-    unit = max(period, 2)
+    length, unit = len(pixels), max(period, 2)
     step = length // count // unit * unit or period
     start = (length - period) % step // 2 // unit * unit
-    return range(start, length - period + 1, step)
+    return pixels[start : length - period + 1 : step]
 
 
 def _mean_per_color(sites: np.ndarray, colors: np.ndarray) -> np.ndarray:
     if len(colors) == 3:
         return sites if colors[0] == 0 else sites[::-1]
-    rgb = np.zeros((3, *sites.shape[1:]), sites.dtype)
-    for site, color in zip(sites, colors, strict=True):
-        rgb[color] += site
-    rgb *= (1 / np.bincount(colors)).astype(sites.dtype)[:, None, None]
+    rgb = np.empty((3, *sites.shape[1:]), sites.dtype)
+    for color, plane in enumerate(rgb):
+        first, *others = (site for site, each in zip(sites, colors.tolist(), strict=True) if each == color)
+        plane[:] = first
+        for site in others:
+            plane += site
+        if others:
+            plane *= 1 / (1 + len(others))
     return rgb
 
 

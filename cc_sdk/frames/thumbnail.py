@@ -1,6 +1,6 @@
 """A frame to the small linear image that every estimator takes. docs/conventions.md states the rule."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from cc_sdk.color import srgb_to_linear
 from cc_sdk.errors import CCError
-from cc_sdk.frames.black import is_noise, refuse_black_left_in
+from cc_sdk.frames.black import is_noise
 from cc_sdk.frames.clipping import CLIP_MARGIN, clip_level
 from cc_sdk.frames.frame import Frame
-from cc_sdk.frames.inputs import ImageLike, as_frame
 from cc_sdk.frames.mipi import require_positive_integers
+from cc_sdk.frames.resolving import ImageLike, resolve
 from cc_sdk.frames.sampling import SAMPLES_PER_AXIS, Samples, sample_frame
 
 _SAMPLES_PER_CELL = 3
@@ -25,7 +25,7 @@ class Thumbnail:
     """What an estimator sees of a frame."""
 
     pixels: np.ndarray
-    """(H, W, 3) float32 linear RGB. Black is 0; white, or with none stated the maximum, is 1. Unusable cells are 0."""
+    """(H, W, 3) float32 linear RGB. Black and unusable cells are 0; white, or else the maximum, is 1."""
     fallback: str | None
     """None, or why the frame gave no usable signal."""
 
@@ -36,7 +36,7 @@ def make_thumbnail(
     mask: ArrayLike | None = None,
     *,
     every_pixel: bool = False,
-    check_black_level: bool = True,
+    check_pixels: bool = True,
 ) -> Thumbnail:
     """Area-average the unmasked, unclipped pixels to `size` (H, W). A finished photograph is decoded to linear light.
 
@@ -45,22 +45,23 @@ def make_thumbnail(
     if not isinstance(size, tuple | list) or len(size) != 2:
         raise CCError(f"size is (height, width). Received: size={size!r}.")
     require_positive_integers(height=size[0], width=size[1])
-    frame = as_frame(img)
+    frame = resolve(img, check_pixels=check_pixels)
     per_axis = max(frame.shape) if every_pixel else max(SAMPLES_PER_AXIS, _SAMPLES_PER_CELL * max(size))
-    samples = sample_frame(frame, mask, per_axis)
+    is_usual = mask is None and per_axis == SAMPLES_PER_AXIS
+    samples = frame.samples if is_usual else sample_frame(frame, mask, per_axis)
     is_small_selection = mask is not None and _selects_little(samples, np.asarray(mask))
+    # A small part of a scene need not have any shadows.
+    frame.check(None if is_small_selection else samples)
     if is_small_selection:
         samples = _sample_around(frame, np.asarray(mask), per_axis)
-    level = clip_level(frame, samples)
-    if check_black_level:
-        # A small part of a scene need not have any shadows.
-        refuse_black_left_in(frame, sample_frame(frame) if is_small_selection else samples)
+    level = frame.clip_level if is_usual else clip_level(frame, samples)
     usable = samples.peak > 0
     if level is not None:
         usable &= samples.peak < CLIP_MARGIN * level
     fallback = _why_unusable(frame, samples, usable)
 
-    rgb = samples.rgb
+    shading = frame.shading_for(samples=samples)
+    rgb = samples.rgb if shading is None else samples.shaded_rgb(shading, frame.site_colors)
     if frame.encoding == "srgb":
         rgb = srgb_to_linear(rgb / frame.span)
     weights = usable.astype(rgb.dtype)
@@ -83,7 +84,7 @@ def _sample_around(frame: Frame, mask: np.ndarray, per_axis: int) -> Samples:
     """Sample only the box around what the mask selects, a grey card perhaps."""
     rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
     box = frame.window(rows[0], columns[0], rows[-1] + 1, columns[-1] + 1)
-    return sample_frame(replace(frame, pixels=frame.pixels[box]), mask[box], per_axis)
+    return sample_frame(frame, mask, per_axis, box)
 
 
 def _why_unusable(frame: Frame, samples: Samples, usable: np.ndarray) -> str | None:

@@ -13,7 +13,7 @@ from cc_sdk.modelfile.check import check_model
 from cc_sdk.modelfile.contract import CameraConstants
 from cc_sdk.modelfile.loaded import FILE_FORMATS, LoadedModel, format_module, format_of, read_record
 from cc_sdk.modelfile.record import ModelRecord
-from cc_sdk.modelfile.zoo import default_model, file_name, zoo_folder, zoo_names
+from cc_sdk.modelfile.zoo import choose_model, file_name, zoo_folder, zoo_names
 
 MAX_FILE_BYTES = 2**30
 
@@ -41,7 +41,7 @@ def export_model(
 
     With `model=None` it is `chromanet`, or `chromanet_uncalibrated` without a camera. Returns the running file.
     """
-    folder = zoo_folder(default_model(camera is not None) if model is None else model)
+    folder = zoo_folder(choose_model(model, has_camera=camera is not None))
     if folder is None:
         raise CCError(
             f"The networks that can be exported are {', '.join(zoo_names())}, and .keras files (in Python, "

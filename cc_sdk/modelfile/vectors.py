@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from cc_sdk.frames import Frame, make_thumbnail
-from cc_sdk.frames.frame import bayer_cfa
 from cc_sdk.frames.mipi import pack_mipi
+from cc_sdk.frames.patterns import bayer_cfa
 from cc_sdk.modelfile.c_header import FORMAT_VERSION, c_floats
 from cc_sdk.modelfile.check import DRIFT_LIMITS_DEG
 from cc_sdk.modelfile.loaded import LoadedModel

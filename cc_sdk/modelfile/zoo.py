@@ -18,9 +18,11 @@ def zoo_folder(model: PathLike) -> Path | None:
     return bundled_folder("models") / name if name in zoo_names() else None
 
 
-def default_model(has_camera: bool) -> str:
-    """The network for linear data."""
-    return "chromanet" if has_camera else "chromanet_uncalibrated"
+def choose_model(model: PathLike | None, *, has_camera: bool, is_photograph: bool = False) -> PathLike:
+    """The model that the caller named, or else the weights that suit the data."""
+    if model is not None:
+        return model
+    return "chromanet_srgb" if is_photograph else "chromanet" if has_camera else "chromanet_uncalibrated"
 
 
 def file_name(file_format: str, int8: bool = False) -> str:

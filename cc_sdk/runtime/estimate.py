@@ -1,7 +1,6 @@
 """The result of an estimate."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,16 +9,9 @@ from numpy.typing import ArrayLike
 from cc_sdk.cameras import Camera
 from cc_sdk.color import unit_length
 from cc_sdk.errors import CCError
+from cc_sdk.forking import cached_property
+from cc_sdk.frames import Reading
 from cc_sdk.runtime import isp
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How the estimator read its frame, so that `apply_von_kries` reads the same array in the same way."""
-
-    encoding: str
-    channel_order: str
-    had_black_level: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +27,7 @@ class Estimate:
     fallback: str | None = None
     """None, or why the frame gave no usable signal. `rgb` is then daylight."""
     reading: Reading | None = field(default=None, repr=False)
+    """The options that the frame was read with, which `apply_von_kries` and `render` take as their defaults."""
 
     def __post_init__(self) -> None:
         rgb = checked_illuminant(self.rgb)

@@ -1,18 +1,22 @@
 """From a frame to an Estimate: chooses the model, makes its thumbnail and runs it."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cc_sdk.cameras import REFERENCE_DAYLIGHT, Camera, CameraLike
+from cc_sdk.cameras.balance import balance_beyond, with_balance
 from cc_sdk.color import angle_deg
 from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike
-from cc_sdk.frames import Frame, ImageLike, as_frame, make_thumbnail
+from cc_sdk.frames import Frame, ImageLike, Reading, ResolvedFrame, make_thumbnail, resolve
+from cc_sdk.frames.shading import ShadingLike, checked_shading
 from cc_sdk.modelfile import LoadedModel
 from cc_sdk.modelfile.contract import NO_SIGNAL_ERROR_DEG
-from cc_sdk.modelfile.zoo import default_model
+from cc_sdk.modelfile.zoo import choose_model
 from cc_sdk.runtime import classical
-from cc_sdk.runtime.estimate import Estimate, Reading
+from cc_sdk.runtime.estimate import Estimate
 from cc_sdk.runtime.loading import cached_camera, cached_model, cached_zoo_names
 
 # Profiles of one sensor, made by different routes, put daylight closer together than this.
@@ -32,13 +36,13 @@ class Estimator:
         self.model = str(model).lower() if is_named else model
         self._given_camera = None if camera is None else cached_camera(camera)
         self.camera_problem = self._given_camera.problem if self._given_camera else None
-        needs_no_camera = is_named and self.model in (default_model(False), *classical.METHODS)
+        needs_no_camera = is_named and self.model in (choose_model(None, has_camera=False), *classical.METHODS)
         self.camera = None if self.camera_problem and (model is None or needs_no_camera) else self._given_camera
         self._method = classical.METHODS.get(str(self.model)) if is_named else None
         # Without a camera, a zoo model waits for one that a frame may carry.
         self._network: LoadedModel | None = None
         if self._method is None and (self.camera is not None or not (is_named or model is None)):
-            self._network = cached_model(default_model(True) if self.model is None else self.model, self.camera)
+            self._network = cached_model(choose_model(self.model, has_camera=True), self.camera)
         self._baked_camera = self._network.camera if self._network and self.camera is None else None
 
     def __reduce__(self) -> tuple[type, tuple]:
@@ -54,61 +58,76 @@ class Estimator:
         encoding: str | None = None,
         channel_order: str = "rgb",
         *,
-        check_black_level: bool = True,
+        shading: ShadingLike = None,
+        check_pixels: bool = True,
     ) -> Estimate:
-        """Estimate the light. `check_black_level=False` skips the test for a black level left in, as mid-stream."""
-        is_native = self._network is not None and self._network.record.space == "native"
-        has_camera = bool(self._given_camera or self._baked_camera or is_native)
-        frame = as_frame(img, black_level, white_level, encoding, channel_order, has_camera=has_camera)
-        camera = self._camera_for(frame)
-        network = None if self._method else self._network_for(frame, camera)
-        size = network.input_size if network else classical.THUMBNAIL_SIZE
-        thumbnail = make_thumbnail(frame, size, mask, check_black_level=check_black_level)
+        """Estimate the light. The options are those of `estimate_illuminant`."""
+        shading = checked_shading(shading)
+        levels: dict[str, Any] = {"black_level": black_level, "white_level": white_level, "encoding": encoding}
+        frame = self.resolve(img, **levels, channel_order=channel_order, shading=shading, check_pixels=check_pixels)
+        camera = frame.camera
+        network = None if self._method else self._network_for(frame)
+        thumbnail = make_thumbnail(frame, network.input_size if network else classical.THUMBNAIL_SIZE, mask)
+        # Networks know raw data, so gains that are in the pixels and not in the profile are taken out for them.
+        balance = None if frame.balance is None else balance_beyond(camera, frame.balance)
+        pixels = thumbnail.pixels if balance is None else thumbnail.pixels / balance
 
         fallback, expected_error = thumbnail.fallback, None
         if fallback is None:
             if network:
-                rgb, expected_error = network.run(thumbnail.pixels)
+                rgb, expected_error = network.run(pixels)
             elif self._method:
-                rgb = self._method(thumbnail.pixels)
+                rgb = self._method(pixels)
             if not 0 < rgb.max() < np.inf:
                 fallback = "the model gave no colour for this frame"
         if fallback is not None:
             rgb = _daylight(frame, camera, network)
             expected_error = NO_SIGNAL_ERROR_DEG if network and network.predicts_error else None
+        if frame.balance is not None:
+            rgb, camera = rgb * balance, camera and with_balance(camera, frame.balance)
         return Estimate(
             rgb=np.maximum(rgb, _CHANNEL_FLOOR * rgb.max()),
             model=network.record.model if network else str(self.model),
             camera=camera,
             expected_error_deg=expected_error,
             fallback=fallback,
-            reading=Reading(str(frame.encoding), frame.channel_order, frame.black_level is not None),
+            reading=Reading(str(frame.encoding), frame.channel_order, shading, frame.check_pixels),
         )
 
-    def _camera_for(self, frame: Frame) -> Camera | None:
-        given = self.camera or self._baked_camera
-        if frame.encoding == "srgb":
-            if given is not None:
-                raise CCError(
-                    "A finished photograph is no longer in its camera's raw RGB, so a profile does not apply. "
-                    f"Received: camera={given.name}. Leave the camera out, or pass the raw file. If the pixels "
-                    "are linear after all, say so with encoding='linear' (--encoding)."
-                )
-            return None
-        baked, carried = self._baked_camera, frame.camera
-        if baked and carried and angle_deg(baked.daylight_white, carried.daylight_white) > _SAME_SENSOR_DEG:
+    def resolve(self, img: ImageLike, **options: Any) -> ResolvedFrame:
+        """The frame as this estimator reads it, to be passed to it and on to the correction. `options` are a call's."""
+        is_native = self._network is not None and self._network.record.space == "native"
+        is_raw = bool(self._given_camera or self._baked_camera or is_native)
+        frame = resolve(img, self.camera, is_raw=is_raw, **options)
+        if frame.encoding == "srgb" and (given := self.camera or self._baked_camera):
             raise CCError(
-                f"The model was exported for {baked.name}. Received: a frame from {carried.name}. "
-                "Export it again for that camera, or use a zoo name."
+                "A finished photograph is no longer in its camera's raw RGB, so a profile does not apply. "
+                f"Received: camera={given.name}. Leave the camera out, or pass the raw file. If the pixels "
+                "are linear after all, say so with encoding='linear' (--encoding)."
             )
-        return given or (None if carried and carried.problem else carried)
+        if self._baked_camera is None:
+            return frame
+        _refuse_other_sensor(self._baked_camera, frame)
+        return resolve(frame, self._baked_camera)
 
-    def _network_for(self, frame: Frame, camera: Camera | None) -> LoadedModel:
-        usual = "chromanet_srgb" if frame.encoding == "srgb" else default_model(camera is not None)
-        network = self._network or cached_model(self.model or usual, camera)
+    def _network_for(self, frame: Frame) -> LoadedModel:
+        camera = frame.camera
+        model = choose_model(self.model, has_camera=camera is not None, is_photograph=frame.encoding == "srgb")
+        network = self._network or cached_model(model, camera)
         if network.record.space == "srgb" and (frame.cfa is not None or camera is not None):
             raise CCError(f"{network.record.model} is for finished photographs. Received: a raw frame.")
         return network
+
+
+def _refuse_other_sensor(baked: Camera, frame: Frame) -> None:
+    if (carried := frame.camera) is None or carried is baked:
+        return
+    expected = baked if frame.balance is None else with_balance(baked, frame.balance)
+    if angle_deg(expected.daylight_white, carried.daylight_white) > _SAME_SENSOR_DEG:
+        raise CCError(
+            f"The model was exported for {baked.name}. Received: a frame from {carried.name}. "
+            "Export it again for that camera, or use a zoo name."
+        )
 
 
 def _daylight(frame: Frame, camera: Camera | None, network: LoadedModel | None) -> np.ndarray:
@@ -128,9 +147,14 @@ def estimate_illuminant(
     mask: ArrayLike | None = None,
     encoding: str | None = None,
     channel_order: str = "rgb",
+    *,
+    shading: ShadingLike = None,
+    check_pixels: bool = True,
 ) -> Estimate:
     """Estimate the colour of the light in an (H, W, 3) array, a Frame or a file. Models stay loaded between calls.
 
-    `mask` is a boolean (H, W) array, True where a pixel may be used. `encoding` is "linear" or "srgb".
+    `mask` is a boolean (H, W) array, True where a pixel may be used. `encoding` is "linear" or "srgb". `shading` is a
+    map of lens-shading gains, or False for data that need none. `check_pixels=False` takes levels and layout on trust.
     """
-    return Estimator(model, camera)(img, black_level, white_level, mask, encoding, channel_order)
+    options = black_level, white_level, mask, encoding, channel_order
+    return Estimator(model, camera)(img, *options, shading=shading, check_pixels=check_pixels)

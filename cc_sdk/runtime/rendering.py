@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cc_sdk.color import SRGB_TO_XYZ, linear_to_srgb, srgb_to_linear
-from cc_sdk.frames import Frame, ImageLike, as_frame, read_if_path
+from cc_sdk.frames import ImageLike, ResolvedFrame
 from cc_sdk.frames.orientation import upright
+from cc_sdk.frames.shading import ShadingLike
 from cc_sdk.runtime.estimate import Estimate, checked_illuminant
 from cc_sdk.runtime.strips import strips
-from cc_sdk.runtime.von_kries import apply_von_kries
+from cc_sdk.runtime.von_kries import correct, resolve_for
 
 # For a sensor with no profile: milder than most real matrices, so that it errs towards pale colours.
 _TYPICAL_CAMERA_TO_SRGB = np.array([[1.55, -0.45, -0.10], [-0.18, 1.45, -0.27], [0.02, -0.42, 1.40]])
@@ -20,15 +21,14 @@ _MOST_GAIN = 32
 _TABLE_TOP = 65535
 
 
-def render(img: ImageLike, estimate: Estimate | ArrayLike) -> np.ndarray:
+def render(img: ImageLike, estimate: Estimate | ArrayLike, *, shading: ShadingLike = None) -> np.ndarray:
     """An upright, white-balanced sRGB picture, uint8 RGB.
 
     Raw data get demosaicing, gains, the camera's colour matrix, an automatic exposure and a soft shoulder.
     """
+    frame = resolve_for(img, estimate, shading=shading)
     if not isinstance(estimate, Estimate):
-        img = read_if_path(img)
-        estimate = Estimate(checked_illuminant(estimate), "given", img.camera if isinstance(img, Frame) else None)
-    frame = _as_estimated(img, estimate)
+        estimate = Estimate(checked_illuminant(estimate), "given", frame.camera)
     balanced = _balanced(frame, estimate)
     if frame.encoding == "srgb":
         return balanced if balanced.dtype == np.uint8 else np.rint(balanced * (255 / frame.dtype_white)).astype("u1")
@@ -56,23 +56,17 @@ def render_unbalanced(img: ImageLike, estimate: Estimate) -> np.ndarray:
 
 def render_linear(img: ImageLike, estimate: Estimate) -> np.ndarray:
     """Upright, white-balanced linear RGB in the input's colour space. 8-bit data and photographs become uint16."""
-    frame = _as_estimated(img, estimate)
+    frame = resolve_for(img, estimate)
     if frame.encoding == "srgb":
         linear = srgb_to_linear(_balanced(frame, estimate)[..., :3] / np.float32(frame.dtype_white))
         return np.rint(linear * 65535).astype(np.uint16)
     if frame.pixels.dtype == np.uint8:
-        frame = replace(frame, pixels=frame.pixels.astype(np.uint16), white_level=frame.white_level or 255)
+        frame = replace(frame, pixels=frame.linear_pixels.astype(np.uint16), white_level=frame.white_level or 255)
     return _balanced(frame, estimate)
 
 
-def _as_estimated(img: ImageLike, estimate: Estimate) -> Frame:
-    reading = estimate.reading
-    order = reading.channel_order if reading and isinstance(img, np.ndarray) else "rgb"
-    return as_frame(img, channel_order=order, default_encoding=reading.encoding if reading else None)
-
-
-def _balanced(frame: Frame, estimate: Estimate) -> np.ndarray:
-    balanced = apply_von_kries(frame, estimate)
+def _balanced(frame: ResolvedFrame, estimate: Estimate) -> np.ndarray:
+    balanced = correct(frame, estimate.rgb)
     if frame.channel_order == "bgr":
         balanced[..., :3] = balanced[..., 2::-1]
     return upright(balanced, frame.orientation)

@@ -162,10 +162,12 @@ class Tracker:
         return estimate if self._filter is None else replace(estimate, rgb=self._filter.rgb)
 
     def _estimate(self, img: ImageLike, frame_options: dict[str, Any]) -> Estimate:
-        frame_options.setdefault("check_black_level", not self._is_mid_stream)
+        if self._is_mid_stream:
+            frame_options["check_pixels"] = False
         estimate = self.estimator(img, **frame_options)
         self._is_mid_stream = True
-        return estimate
+        # A locked or skipping Tracker hands this estimate to the corrections of later frames too.
+        return replace(estimate, reading=estimate.reading and replace(estimate.reading, check_pixels=False))
 
     def _interval_to(self, timestamp_s: float | None) -> float:
         if timestamp_s is None:

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from cc_sdk import Camera, CCError
-from cc_sdk.cameras import camera_from_raw_file
 from cc_sdk.color import angle_deg
 from tests.cameras.sensors import NIKON_A, NIKON_D65, XYZ_D65, whites_apart_deg, write_dng
 
@@ -36,10 +35,10 @@ def test_a_file_gives_the_camera_of_its_matrices(tmp_path, tags, matrices):
 def test_analog_balance_and_camera_calibration_multiply_in_the_specifications_order(tmp_path):
     balance, unit = np.array([2.2, 1, 1.3]), np.array([[1.05, 0.03, 0], [0, 1, 0], [0, 0.02, 0.95]])
     tags = PAIR | {"AnalogBalance": balance, "CameraCalibration1": unit, "CameraCalibration2": unit}
-    camera = camera_from_raw_file(write_dng(tmp_path / "a.dng", **tags, UniqueCameraModel="Unit 7"))
+    camera = Camera.load(write_dng(tmp_path / "a.dng", **tags, UniqueCameraModel="Unit 7"))
     assert camera.name == "Unit 7"
     assert angle_deg(camera.daylight_white, balance * (unit @ NIKON_D65 @ XYZ_D65)) < 0.02
-    other = camera_from_raw_file(write_dng(tmp_path / "b.dng", **tags, CameraCalibrationSignature="someone else's"))
+    other = Camera.load(write_dng(tmp_path / "b.dng", **tags, CameraCalibrationSignature="someone else's"))
     assert angle_deg(other.daylight_white, balance * (NIKON_D65 @ XYZ_D65)) < 0.02
 
 
@@ -56,7 +55,7 @@ def test_analog_balance_and_camera_calibration_multiply_in_the_specifications_or
 )
 def test_files_without_a_usable_matrix_are_refused(tmp_path, tags, message):
     with pytest.raises(CCError, match=message):
-        camera_from_raw_file(write_dng(tmp_path / "shot.dng", **tags))
+        Camera.load(write_dng(tmp_path / "shot.dng", **tags))
 
 
 def test_a_headerless_dump_is_not_taken_for_the_camera_with_that_file_size(tmp_path):

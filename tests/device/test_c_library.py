@@ -8,7 +8,7 @@ import pytest
 from cc_sdk import Camera, Estimate, Frame, Tracker, apply_von_kries, make_thumbnail, read_frame
 from cc_sdk.color import angle_deg
 from cc_sdk.files import bundled_folder
-from cc_sdk.frames.frame import BAYER_PATTERNS
+from cc_sdk.frames.patterns import BAYER_PATTERNS
 from cc_sdk.modelfile import load_model
 from cc_sdk.modelfile.c_header import camera_header
 from tests.device.tools import STRICT_C99, run, tool

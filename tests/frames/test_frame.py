@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from cc_sdk import CCError, Frame, make_thumbnail
-from cc_sdk.frames import as_frame
+from cc_sdk.frames import resolve
 from cc_sdk.frames.demosaic import demosaic
-from cc_sdk.frames.frame import BAYER_PATTERNS, bayer_cfa
+from cc_sdk.frames.patterns import BAYER_PATTERNS, bayer_cfa
 from tests.frames.scenes import X_TRANS, codes, mosaic_of, scene
 
 RGB, MOSAIC = np.ones((4, 4, 3)), np.ones((4, 4))
@@ -31,8 +31,8 @@ RGB, MOSAIC = np.ones((4, 4, 3)), np.ones((4, 4))
         (lambda: Frame.from_bayer(MOSAIC, "RGBG"), "one of RGGB"),
         (lambda: Frame.from_bayer(MOSAIC, "mono"), "monochrome"),
         (lambda: Frame.from_bayer(MOSAIC, "RGGB_PISP_COMP1"), "Compressed"),
-        (lambda: as_frame(np.ones((4, 4, 4))), "fourth channel"),
-        (lambda: as_frame(Frame(RGB), channel_order="bgr"), "know their channel order"),
+        (lambda: resolve(np.ones((4, 4, 4))), "fourth channel"),
+        (lambda: resolve(Frame(RGB), channel_order="bgr"), "know their channel order"),
         (lambda: make_thumbnail(Frame.from_bayer(MOSAIC, "RGGB"), (2, 2)), "black level must be stated"),
         (lambda: make_thumbnail(RGB, (2, 2), mask=MOSAIC), "boolean"),
         (lambda: make_thumbnail(RGB, (2, 2), mask=np.ones((4, 5), bool)), "shape"),
@@ -44,7 +44,7 @@ def test_bad_frames_are_named(make, message):
 
 
 def test_arguments_win_over_the_frame():
-    frame = as_frame(Frame(RGB, None, 1, 9), black_level=0)
+    frame = resolve(Frame(RGB, None, 1, 9), black_level=0)
     assert (frame.black_level, frame.white_level) == (0, 9)
 
 
@@ -52,7 +52,7 @@ def test_arguments_win_over_the_frame():
     ("dtype", "options", "encoding"),
     [
         (np.uint8, {}, "srgb"),
-        (np.uint8, {"has_camera": True}, "linear"),
+        (np.uint8, {"is_raw": True}, "linear"),
         (np.uint8, {"black_level": 16}, "linear"),
         (np.uint8, {"encoding": "Linear"}, "linear"),
         (np.uint16, {}, "linear"),
@@ -60,7 +60,7 @@ def test_arguments_win_over_the_frame():
     ],
 )
 def test_encoding(dtype, options, encoding):
-    assert as_frame(RGB.astype(dtype), **options).encoding == encoding
+    assert resolve(RGB.astype(dtype), **options).encoding == encoding
 
 
 @pytest.mark.parametrize("cfa", [*map(bayer_cfa, BAYER_PATTERNS), X_TRANS])

@@ -48,7 +48,7 @@ def test_a_packed_frame_gives_the_samples_of_its_mosaic(bits, width):
         (bytes(6528), (1296, 4, 10, None), "the stride is 1632"),
         (bytes(6528), (1296, 4, 10, 1296), "stride must hold"),
         (bytes(10), (6, 1, 10, None), "multiple of 4"),
-        (bytes(10), (4, 1, 14, None), "10 or 12"),
+        (bytes(10), (4, 1, 16, None), "10, 12 or 14"),
         (bytes(10), (4, 0, 10, None), "height"),
         (np.zeros(5, np.uint16), (4, 1, 10, None), "uint8"),
         ("text", (4, 1, 10, None), "uint8"),

@@ -113,7 +113,7 @@ def test_a_black_level_left_in_is_refused(scale):
     with pytest.raises(CCError, match="black_level"):
         mean_color(image)
     assert mean_color(Frame(image, black_level=0)).all()
-    assert mean_color(image, check_black_level=False).all()
+    assert mean_color(image, check_pixels=False).all()
 
 
 @pytest.mark.parametrize(("black", "white"), [(64, 1023), (2048, 16383)])
