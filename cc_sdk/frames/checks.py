@@ -1,10 +1,19 @@
 """The refusals that rest on what the pixels look like. `check_pixels=False` skips them all."""
 
-from cc_sdk.frames.black import refuse_black_left_in
+from cc_sdk.frames.black import refuse_black_left_in, refuse_black_too_high, refuse_lone_black_level
+from cc_sdk.frames.byte_order_check import refuse_swapped_bytes
+from cc_sdk.frames.clipping import refuse_values_far_above_white
 from cc_sdk.frames.frame import Frame
+from cc_sdk.frames.pattern_check import refuse_wrong_pattern
 from cc_sdk.frames.sampling import Samples
 
 
 def refuse_misread_pixels(frame: Frame, samples: Samples) -> None:
     """Raise if the pixels contradict what the frame states about them."""
+    # In this order, since each fault can pass for a later one.
+    refuse_lone_black_level(frame)
+    refuse_swapped_bytes(frame)
+    refuse_values_far_above_white(frame, samples)
+    refuse_wrong_pattern(frame, samples)
     refuse_black_left_in(frame, samples)
+    refuse_black_too_high(frame, samples)
