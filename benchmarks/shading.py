@@ -1,6 +1,6 @@
 """Lens shading: how well it is undone, and what that costs.
 
-python benchmarks/shading.py DATA_FOLDER
+python benchmarks/shading.py $CC_SDK_DATA
 """
 
 import sys
@@ -78,7 +78,9 @@ def wall():
     corrected = apply_von_kries(bayer(light / lens(*LARGE_SIZE), lens(17, 13)), light)
     patches = cv2.resize(corrected.astype(np.float32), (80, 60), interpolation=cv2.INTER_AREA).reshape(-1, 3)
     uneven, tint = np.ptp(patches[:, 1]) / patches[:, 1].mean(), angle_deg(patches, np.ones(3)).max()
-    print(f"\nA wall, in 80 x 60 patches: {uneven:.1%} from darkest to brightest, at most {tint:.2f} degrees of tint.\n")
+    print(
+        f"\nA wall, in 80 x 60 patches: {uneven:.1%} from darkest to brightest, at most {tint:.2f} degrees of tint.\n"
+    )
 
 
 def medians(jobs, between, repeats):

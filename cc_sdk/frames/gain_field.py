@@ -1,16 +1,17 @@
 """Gains that vary over a frame: coarse grids, interpolated bilinearly only where they are needed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 # Interpolation is a product with a banded matrix. Pieces this narrow skip its zeros, and keep BLAS on one thread.
-_NODES_PER_PIECE = 8
+_NODES_PER_PIECE = 10
 # A lens's fall-off is smooth, so a map of this many samples a side follows it to a tenth of a percent.
 _MAP_SAMPLES = 65
+_MOST_KEPT_GAINS = 2**19
 
 
 class Axis(NamedTuple):
@@ -77,11 +78,12 @@ class GainField:
     shape: tuple[int, int]
     site_planes: np.ndarray
     """(period rows, period columns, channels): the plane of a four-plane map that each site reads."""
+    _last_sampled: dict[tuple[range, range], np.ndarray] = field(default_factory=dict, repr=False)
 
     @classmethod
     def from_map(cls, gains: np.ndarray, shape: tuple[int, int], site_planes: np.ndarray) -> Self:
         """From a (rows, columns, 3 or 4) map whose corner samples sit on the corner pixels."""
-        planes = np.moveaxis(gains, -1, 0)
+        planes = gains.transpose(2, 0, 1)
         if len(planes) == 4 and site_planes.shape[2] == 3:
             planes = np.stack([planes[0], (planes[1] + planes[2]) / 2, planes[3]])
         chosen = site_planes.ravel() if len(planes) == 4 else (site_planes.ravel() + 1) // 2
@@ -106,12 +108,17 @@ class GainField:
 
     def at_periods(self, rows: range, columns: range) -> np.ndarray:
         """(sites, rows, columns): each site's gain in the periods that start at these pixels."""
+        if (gains := self._last_sampled.get((rows, columns))) is not None:
+            return gains
         gains = np.empty((self.site_planes.size, len(rows), len(columns)), np.float32)
         for site, (y, x, _) in enumerate(np.ndindex(self.site_planes.shape)):
             place = _shifted(rows, y), _shifted(columns, x)
             self.grids[0].at(site, *place, out=gains[site])
             for grid in self.grids[1:]:
                 gains[site] *= grid.at(site, *place)
+        self._last_sampled.clear()
+        if gains.size <= _MOST_KEPT_GAINS:
+            self._last_sampled[rows, columns] = gains
         return gains
 
     def strips(self, height: int, site_gains: np.ndarray) -> Iterator[np.ndarray]:

@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass, fields, replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,10 +17,10 @@ from cc_sdk.frames.frame import Frame
 from cc_sdk.frames.gain_field import GainField
 from cc_sdk.frames.reading import read_frame
 from cc_sdk.frames.sampling import Samples, sample_frame
-from cc_sdk.frames.shading import ShadingLike, site_planes
+from cc_sdk.frames.shading import ShadingLike
+from cc_sdk.frames.shading_choice import shading_field
 
 ImageLike = Frame | PathLike | ArrayLike
-_TABLE_KELVIN = 1e6 / np.linspace(500, 100, 9)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,20 +70,7 @@ class ResolvedFrame(Frame):
 
     def shading_for(self, light: np.ndarray | None = None, samples: Samples | None = None) -> GainField | None:
         """The gains that even out the frame. A camera's tables depend on the light, or else on the samples' mean."""
-        shading = self.shading
-        if shading is None and self.cfa is not None and self.camera is not None and self.camera.shading is not None:
-            light = np.einsum("chw->c", (samples or self.samples).rgb) if light is None else light
-            shading = self.camera.shading.gains(_rough_kelvin(self.camera, light), self.sensor_mode)
-        if shading is None or shading is False:
-            return None
-        planes = site_planes(self.cfa, self.site_colors)
-        if (
-            isinstance(shading, GainField)
-            and shading.shape == self.shape
-            and np.array_equal(shading.site_planes, planes)
-        ):
-            return shading
-        return GainField.from_map(np.asarray(shading), self.shape, planes)
+        return shading_field(self, light, samples or self.samples)
 
 
 def resolve(
@@ -164,15 +150,3 @@ def _refuse_other_color_space(frame: Frame, encoding: str, like: Reading) -> Non
             "An estimate holds only in its own colour space, so raw data and a finished photograph cannot share one. "
             f"Received: an estimate made with encoding={like.encoding!r}. Estimate from this image."
         )
-
-
-def _rough_kelvin(camera: Camera, light: np.ndarray) -> float:
-    """The temperature whose white has this share of blue in its red and blue. Shading tables need no better."""
-    red, _, blue = np.maximum(light, 0).tolist()
-    return float(np.interp(blue / (red + blue or 1), _blue_shares(camera), _TABLE_KELVIN))
-
-
-@lru_cache(maxsize=16)
-def _blue_shares(camera: Camera) -> np.ndarray:
-    red, _, blue = np.transpose([camera.white_at(kelvin) for kelvin in _TABLE_KELVIN])
-    return np.maximum.accumulate(blue / (red + blue))

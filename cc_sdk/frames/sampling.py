@@ -29,10 +29,7 @@ class Samples:
 
     def shaded_rgb(self, shading: GainField, colors: np.ndarray) -> np.ndarray:
         """`rgb` with each site's gain applied first."""
-        gains = shading.at_periods(self.rows, self.columns)
-        return _mean_per_color(
-            np.multiply(self.sites, gains, out=gains if gains.dtype == self.sites.dtype else None), colors
-        )
+        return _mean_per_color(self.sites, colors, shading.at_periods(self.rows, self.columns))
 
 
 def sample_frame(
@@ -93,15 +90,15 @@ def _grid(pixels: range, period: int, count: int) -> range:
     return pixels[start : length - period + 1 : step]
 
 
-def _mean_per_color(sites: np.ndarray, colors: np.ndarray) -> np.ndarray:
+def _mean_per_color(sites: np.ndarray, colors: np.ndarray, gains: np.ndarray | None = None) -> np.ndarray:
     if len(colors) == 3:
-        return sites if colors[0] == 0 else sites[::-1]
+        return (sites if gains is None else sites * gains)[:: 1 if colors[0] == 0 else -1]
     rgb = np.empty((3, *sites.shape[1:]), sites.dtype)
     for color, plane in enumerate(rgb):
-        first, *others = (site for site, each in zip(sites, colors.tolist(), strict=True) if each == color)
-        plane[:] = first
+        first, *others = (site for site, each in enumerate(colors.tolist()) if each == color)
+        np.multiply(sites[first], 1 if gains is None else gains[first], out=plane)
         for site in others:
-            plane += site
+            plane += sites[site] if gains is None else sites[site] * gains[site]
         if others:
             plane *= 1 / (1 + len(others))
     return rgb

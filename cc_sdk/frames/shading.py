@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -51,6 +52,12 @@ def site_planes(cfa: np.ndarray | None, colors: np.ndarray) -> np.ndarray:
     """`GainField.site_planes` for a pattern, or for RGB channels of these colours."""
     if cfa is None:
         return (colors + (colors == 2)).reshape(1, 1, 3)
+    return _mosaic_planes(tuple(map(tuple, cfa.tolist())))
+
+
+@lru_cache(maxsize=16)
+def _mosaic_planes(rows: tuple[tuple[int, ...], ...]) -> np.ndarray:
+    cfa = np.array(rows)
     is_odd = np.arange(len(cfa))[:, None] // block_side(cfa) % 2
     return (cfa + (cfa == 2) + (cfa == 1) * is_odd)[..., None]
 

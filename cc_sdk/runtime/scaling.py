@@ -13,8 +13,8 @@ from cc_sdk.runtime.strips import strips
 # Too small to move a code, but it takes OpenCV from its scalar loop for diagonal matrices to its vector one.
 _OFF_DIAGONAL = 2e-7
 _OPENCV_DEPTHS = {np.dtype(np.uint8): cv2.CV_8U, np.dtype(np.uint16): cv2.CV_16U}
-# Three float buffers of this many values stay in the second-level cache.
-_FLOAT_STRIP_VALUES = 2**15
+# Float strips of this many values stay in the second-level cache.
+_FLOAT_STRIP_VALUES = 2**17
 
 
 def scale_pixels(
