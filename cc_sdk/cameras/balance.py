@@ -10,15 +10,10 @@ from cc_sdk.cameras.color_matrices import ColorMatrices
 from cc_sdk.cameras.values import read_only
 
 
-def balance_beyond(camera: Camera | None, balance: np.ndarray) -> np.ndarray:
-    """The part of `balance` that the camera's profile does not hold, with green at 1."""
-    beyond = balance if camera is None else balance / np.array(camera.calibration.get("analog_balance", 1), float)
-    return beyond / beyond[1]
-
-
 def with_balance(camera: Camera, balance: np.ndarray) -> Camera:
     """The same sensor, seen through these gains in place of any that it had."""
-    beyond = balance_beyond(camera, balance)
+    beyond = balance / np.array(camera.calibration.get("analog_balance", 1), float)
+    beyond /= beyond[1]
     if np.allclose(beyond, 1):
         return camera
     matrices = camera.color_matrices

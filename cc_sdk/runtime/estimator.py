@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cc_sdk.cameras import REFERENCE_DAYLIGHT, Camera, CameraLike
-from cc_sdk.cameras.balance import balance_beyond, with_balance
+from cc_sdk.cameras.balance import with_balance
 from cc_sdk.color import angle_deg
 from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike
@@ -65,11 +65,12 @@ class Estimator:
         shading = checked_shading(shading)
         levels: dict[str, Any] = {"black_level": black_level, "white_level": white_level, "encoding": encoding}
         frame = self.resolve(img, **levels, channel_order=channel_order, shading=shading, check_pixels=check_pixels)
-        camera = frame.camera
-        network = None if self._method else self._network_for(frame)
+        # Models know raw data, so white-balance gains that are in the pixels are taken out for them.
+        camera, balance = frame.camera, frame.balance
+        if camera is not None and balance is not None:
+            camera = with_balance(camera, np.ones(3))
+        network = None if self._method else self._network_for(frame, camera)
         thumbnail = make_thumbnail(frame, network.input_size if network else classical.THUMBNAIL_SIZE, mask)
-        # Networks know raw data, so gains that are in the pixels and not in the profile are taken out for them.
-        balance = None if frame.balance is None else balance_beyond(camera, frame.balance)
         pixels = thumbnail.pixels if balance is None else thumbnail.pixels / balance
 
         fallback, expected_error = thumbnail.fallback, None
@@ -83,8 +84,8 @@ class Estimator:
         if fallback is not None:
             rgb = _daylight(frame, camera, network)
             expected_error = NO_SIGNAL_ERROR_DEG if network and network.predicts_error else None
-        if frame.balance is not None:
-            rgb, camera = rgb * balance, camera and with_balance(camera, frame.balance)
+        if balance is not None:
+            rgb, camera = rgb * balance, frame.camera and with_balance(frame.camera, balance)
         return Estimate(
             rgb=np.maximum(rgb, _CHANNEL_FLOOR * rgb.max()),
             model=network.record.model if network else str(self.model),
@@ -110,10 +111,9 @@ class Estimator:
         _refuse_other_sensor(self._baked_camera, frame)
         return resolve(frame, self._baked_camera)
 
-    def _network_for(self, frame: Frame) -> LoadedModel:
-        camera = frame.camera
+    def _network_for(self, frame: Frame, camera: Camera | None) -> LoadedModel:
         model = choose_model(self.model, has_camera=camera is not None, is_photograph=frame.encoding == "srgb")
-        network = self._network or cached_model(model, camera)
+        network = self._network if self._network and camera is frame.camera else cached_model(model, camera)
         if network.record.space == "srgb" and (frame.cfa is not None or camera is not None):
             raise CCError(f"{network.record.model} is for finished photographs. Received: a raw frame.")
         return network

@@ -30,7 +30,14 @@ def mosaic_of(rgb, cfa):
 def packed(mosaic, bits=10, padding=0):
     """MIPI rows, padded with 0xFF."""
     low_bits = bits - 8
-    groups = mosaic.reshape(len(mosaic), -1, 8 // low_bits)
-    low = ((groups % 2**low_bits) << np.arange(0, 8, low_bits)).sum(axis=-1, keepdims=True)
+    groups = mosaic.reshape(len(mosaic), -1, 2 if bits == 12 else 4)
+    low = ((groups % 2**low_bits) << low_bits * np.arange(groups.shape[2])).sum(axis=-1, keepdims=True)
+    low = low >> np.arange(0, low_bits * groups.shape[2], 8) & 255
     rows = np.concatenate([groups >> low_bits, low], axis=-1).reshape(len(mosaic), -1)
     return np.pad(rows, ((0, 0), (0, padding)), constant_values=255).astype(np.uint8)
+
+
+def lens(height=96, width=128):
+    """Gains that rise to (3, 2.3, 2) in the farthest corner, around a centre that is off the middle."""
+    y, x = np.meshgrid(np.linspace(-0.8, 1, height), np.linspace(-1, 0.9, width), indexing="ij")
+    return 1 + ((x**2 + y**2) / 2)[..., None] * [2, 1.3, 1]

@@ -2,18 +2,24 @@ import numpy as np
 import pytest
 
 from cc_sdk import CCError, Frame, unpack_mipi
-from cc_sdk.frames.mipi import view_mipi
+from cc_sdk.frames.mipi import pack_mipi, view_mipi
 from cc_sdk.frames.sampling import sample_frame
 from tests.frames.scenes import packed
 
 
 @pytest.mark.parametrize(
-    ("text", "bits", "values"), [("80 80 80 80 E4", 10, [512, 513, 514, 515]), ("AB 12 3C", 12, [0xABC, 0x123])]
+    ("text", "bits", "values"),
+    [
+        ("80 80 80 80 E4", 10, [512, 513, 514, 515]),
+        ("AB 12 3C", 12, [0xABC, 0x123]),
+        ("FF 00 80 01 81 30 FC", 14, [0x3FC1, 0x0002, 0x2003, 0x007F]),
+    ],
 )
 def test_literal_bytes(text, bits, values):
     mosaic = unpack_mipi(bytes.fromhex(text), width=len(values), height=1, bits=bits)
     assert mosaic.dtype == np.uint16
     assert mosaic.tolist() == [values]
+    assert pack_mipi(mosaic, bits).tobytes() == bytes.fromhex(text)
 
 
 def test_row_padding_is_skipped():
@@ -23,7 +29,7 @@ def test_row_padding_is_skipped():
         np.testing.assert_array_equal(unpack_mipi(buffer, 1296, 4, 10, stride), mosaic)
 
 
-@pytest.mark.parametrize("bits", [10, 12])
+@pytest.mark.parametrize("bits", [10, 12, 14])
 def test_slices_unpack_the_same_pixels(bits):
     rng = np.random.default_rng(1)
     mosaic = rng.integers(0, 2**bits, (12, 88))
@@ -32,7 +38,7 @@ def test_slices_unpack_the_same_pixels(bits):
         np.testing.assert_array_equal(lazy[1::3, start:stop:step], mosaic[1::3, start:stop:step])
 
 
-@pytest.mark.parametrize("bits", [10, 12])
+@pytest.mark.parametrize("bits", [10, 12, 14])
 @pytest.mark.parametrize("width", [4, 88, 92])
 def test_a_packed_frame_gives_the_samples_of_its_mosaic(bits, width):
     mosaic = np.random.default_rng(2).integers(0, 2**bits, (30, width), np.uint16)
