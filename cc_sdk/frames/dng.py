@@ -38,10 +38,11 @@ def read_dng(first: DngTags, file: BinaryIO, stated: dict[str, Any]) -> Frame:
         maps.insert(0, last)
         opcodes.pop()
     frame, corner = _default_crop(_mapped(frame, opcodes) if opcodes else frame, tags)
-    shading = (
-        gain_field(maps, frame.shape, site_planes(frame.cfa, frame.site_colors), corner) if maps else frame.shading
-    )
-    return replace(frame, shading=shading, orientation=int(first.numbers("Orientation", 1)[0]))
+    if maps:
+        frame = replace(frame, shading=gain_field(maps, frame.shape, site_planes(frame.cfa, frame.site_colors), corner))
+    elif any(isinstance(opcode, GainMap) for opcode in stored + opcodes):
+        frame = replace(frame, shading=False)
+    return replace(frame, orientation=int(first.numbers("Orientation", 1)[0]))
 
 
 def _frame(tags: DngTags, pixels: np.ndarray, white: np.ndarray) -> Frame:

@@ -26,7 +26,7 @@ def read_shading(path: PathLike) -> np.ndarray:
         if start not in TIFF_SIGNATURES:
             return np.asarray(checked_shading(_capture_result(path)))
     shading = read_frame(path, check_pixels=False).shading
-    if shading is None:
+    if shading is None or shading is False:
         raise CCError(f"{path}: The file has no GainMap that can be taken to other frames.")
     return np.asarray(shading)
 

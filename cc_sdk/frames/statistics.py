@@ -21,17 +21,16 @@ def zone_means(
     camera_to_srgb: ArrayLike | None,
 ) -> np.ndarray:
     """(rows, columns, 3). Empty zones are 0, and those that the ISP clipped are at `white_level`."""
-    measured = _measured(sums, counts)
-    raw = measured
+    measured = balanced = _measured(sums, counts)
     if camera_to_srgb is not None:
         matrix = matrix_3x3(camera_to_srgb, "camera_to_srgb")
         check_invertible(matrix, "camera_to_srgb")
-        raw = raw @ np.linalg.inv(matrix).T
-    if gains is not None:
-        raw = raw / positive_colors(gains, "gains")
-    # An ISP that shows values over white has room for its gains, and clips only where the sensor does.
-    if white_level is not None and measured.max() <= _ROUNDING * white_level:
-        raw[(measured >= CLIP_MARGIN * white_level).any(axis=-1)] = white_level
+        balanced = measured @ np.linalg.inv(matrix).T
+    raw = balanced / (1 if gains is None else positive_colors(gains, "gains"))
+    # An ISP may clip after either step. Where it shows values over white, it has room and does not.
+    for stage in (balanced, measured):
+        if white_level is not None and stage.max() <= _ROUNDING * white_level:
+            raw[(stage >= CLIP_MARGIN * white_level).any(axis=-1)] = white_level
     return raw
 
 

@@ -161,6 +161,12 @@ def test_opcodes_run_in_their_order(tmp_path):
         np.testing.assert_allclose(linear(path)[0], expected, rtol=1e-3)
 
 
+def test_a_map_that_went_into_the_pixels_keeps_a_cameras_tables_off(tmp_path):
+    path = write(tmp_path / "a.dng", MOSAIC, OpcodeList1=[gain_map(np.full((1, 1, 1), 2))])
+    assert read_frame(path).shading is False
+    np.testing.assert_array_equal(read_frame(path, shading=False).pixels, MOSAIC)
+
+
 def test_a_lossy_dng_is_decoded_through_its_curves(tmp_path):
     stored = np.rint(255 * np.sqrt(scene())).astype(np.uint8)
     jpeg = imagecodecs.jpeg8_encode(stored, level=100, subsampling="444")

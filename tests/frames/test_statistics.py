@@ -49,6 +49,13 @@ def test_zones_that_the_isp_clipped_after_its_gains_are_left_out(measured, is_ke
     assert make_thumbnail(of_means(means, white_level=959, gains=GAINS), (12, 16)).pixels[5, 5].any() == is_kept
 
 
+def test_so_are_zones_that_it_clipped_between_its_gains_and_its_matrix():
+    balanced = ZONES * GAINS
+    balanced[5, 5] = 959, 700, 700
+    frame = of_means(balanced @ MATRIX.T, white_level=959, gains=GAINS, camera_to_srgb=MATRIX)
+    assert np.argwhere(~make_thumbnail(frame, (12, 16)).pixels.any(axis=-1)).tolist() == [[5, 5]]
+
+
 def test_a_map_is_read_at_the_zones_centres():
     wall = (500 * LIGHT / lens(240, 320)).reshape(12, 20, 16, 20, 3).mean(axis=(1, 3))
     for shading in (lens(25, 33), 500 * LIGHT / wall):
