@@ -109,9 +109,11 @@ def speed(data):
         rgb = cv2.resize(scene, size)
         codes, out = mosaic(rgb), np.zeros(rgb.shape, np.uint16)
         pixels, packed = np.rint(BLACK + (WHITE - BLACK) * rgb).astype(np.uint16), pack_mipi(codes, 10)
+        quad = mosaic(rgb[::2, ::2]).repeat(2, axis=0).repeat(2, axis=1)
         kinds = {
             "RGB": lambda shading, p=pixels: Frame(p, None, BLACK, WHITE, shading=shading),
             "Bayer": lambda shading, p=codes: Frame.from_bayer(p, "RGGB", BLACK, WHITE, shading=shading),
+            "quad": lambda shading, p=quad: Frame.from_bayer(p, "RGGB_2X2", BLACK, WHITE, shading=shading),
             "RAW10": lambda shading, p=packed, s=size: Frame.from_mipi(p, *s, 10, "RGGB", BLACK, shading=shading),
         }
         light = estimator(kinds["RGB"](False))
