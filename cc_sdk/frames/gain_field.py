@@ -11,7 +11,8 @@ import numpy as np
 _NODES_PER_PIECE = 10
 # A lens's fall-off is smooth, so a map of this many samples a side follows it to a tenth of a percent.
 _MAP_SAMPLES = 65
-_MOST_KEPT_GAINS = 2**19
+# Enough for the samples of a quad Bayer frame.
+_MOST_KEPT_GAINS = 2**20
 
 
 class Axis(NamedTuple):

@@ -32,13 +32,16 @@ def read_shading(path: PathLike) -> np.ndarray:
 
 
 def read_curve(path: PathLike) -> np.ndarray:
-    """A .npy file or a table, as `curve=` takes it: a linear value on each row, after its code if it has one."""
+    """A .npy file or a table, as `curve=` takes it: columns headed code and linear, or unheaded in that order."""
     path = Path(path)
     with naming_errors(path):
         if _start(path) == _NPY_SIGNATURE:
             return _array(path)
         table = read_table(path)
-        points = table.numbers(range(table.width))
+        if any(cell[:1].isdigit() for cell in table.header):
+            raise CCError(f"A curve's rows hold only numbers. Received: {', '.join(table.header)}.")
+        is_headed = table.find("code") is not None and (table.width == 1 or table.find("linear") is not None)
+        points = table.numbers([table.column("code"), table.column("linear")] if is_headed else range(table.width))
         return points[:, 0] if points.shape[1] == 1 else points
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from cc_sdk import CCError, Frame, apply_von_kries, make_thumbnail, read_frame, render
 from cc_sdk.frames.demosaic import demosaic
+from cc_sdk.frames.option_files import read_curve
 from cc_sdk.frames.patterns import bayer_cfa
 from tests.frames.scenes import LIGHT, codes, mosaic_of, packed, scene
 
@@ -91,3 +92,14 @@ def test_companded_frames_give_their_linear_frames_results(tmp_path):
 def test_bad_curves_are_refused(curve):
     with pytest.raises(CCError, match="A curve is"):
         Frame.from_bayer(np.ones((2, 2), np.uint16), "RGGB", 0, curve=curve)
+
+
+def test_curves_from_tables(tmp_path):
+    path = tmp_path / "knees.csv"
+    for text in ("0,0\n8,64\n", "in\tout\n0\t0\n8\t64\n", "Linear;Code;Note\n0;0;black\n64;8;white\n"):
+        path.write_text(text)
+        assert read_curve(path).tolist() == [[0, 0], [8, 64]]
+    for text, message in (("code,linear\n0,n/a\n4,8\n8,64\n", "only numbers"), ("code\n0\n8\n", "headed linear")):
+        path.write_text(text)
+        with pytest.raises(CCError, match=message):
+            read_curve(path)
