@@ -23,6 +23,11 @@ _DATA = click.Path(path_type=Path, readable=False)
     "-o", "--output", required=True, type=click.Path(file_okay=False, path_type=Path), help="The run's folder."
 )
 @click.option("--validation", multiple=True, type=_DATA, help="Chooses the weights. [default: a tenth of the data]")
+@click.option(
+    "--photographs",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder of unlabelled sRGB photographs for chromanet. One in four is kept aside.",
+)
 @click.option("--hold-out", type=float, metavar="FRACTION", help="Set this share aside first, and report its error.")
 @click.option("--camera", help="The profile for data from one camera. [default: those that the data names]")
 @click.option("--without-camera", "left_out", multiple=True, help="Leave this camera's scenes out altogether.")
@@ -37,6 +42,7 @@ def command(
     data: Sequence[Path],
     output: Path,
     validation: Sequence[Path],
+    photographs: Path | None,
     hold_out: float | None,
     camera: str | None,
     left_out: Sequence[str],
@@ -76,9 +82,11 @@ def command(
     training, chooser, held_out = _split(load(data), load(validation) if validation else None, hold_out, left_out)
     click.echo(f"Training on {len(training)} images, validating on {len(chooser)}.", err=True)
 
+    from cc_sdk.training.real_photographs import read_photograph, split_photographs
     from cc_sdk.training.run import NETWORK_FILE, train_network
 
-    for name, error in train_network(recipe, training, chooser, output, held_out, bfloat16).items():
+    pictures = [read_photograph(path) for path in split_photographs(photographs)[0]] if photographs else []
+    for name, error in train_network(recipe, training, chooser, output, held_out, bfloat16, pictures).items():
         click.echo(f"Mean error ({name}): {error:.2f} deg")
     click.echo(f"Wrote {output / NETWORK_FILE}")
 

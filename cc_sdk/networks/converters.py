@@ -15,11 +15,13 @@ import onnx
 import tensorflow as tf
 import tf2onnx
 from ai_edge_litert import schema_py_generated as schema
+from tensorflow.lite.python.convert_phase import ConverterError
 
 from cc_sdk.errors import CCError
 from cc_sdk.modelfile import tflite_graph
 from cc_sdk.modelfile.contract import INPUT_NAME, OUTPUT_NAMES
 from cc_sdk.modelfile.record import RECORD_KEY
+from cc_sdk.networks.onnx_translation import NotPortable, translate
 from cc_sdk.networks.wrapper import MARKERS
 
 # Old enough for the ONNX importers of NPU toolchains and OpenCV.
@@ -52,8 +54,8 @@ def _to_tflite(graph: tf.types.experimental.PolymorphicFunction) -> bytes:
 
     _give_addends_a_batch_axis(model)
     for index, tensor in enumerate(tensors):
-        # A fused operator's name lists all its sources, which can outweigh a small layer's weights.
-        tensor.name = b"%s:%d" % (tensor.name.split(b";")[0], index)
+        # A fused operator's name lists all its sources with their paths, which can outweigh a small layer's weights.
+        tensor.name = b"%s:%d" % (_layer_name(tensor.name), index)
     constants = {index: values.tobytes() for index, values in tflite_graph.float_constants(model).items()}
     for name, index in _find_markers(constants).items():
         tensors[index].name = name.encode()
@@ -69,6 +71,11 @@ def _to_tflite(graph: tf.types.experimental.PolymorphicFunction) -> bytes:
     model.metadata = [entry for entry in model.metadata if entry.name == b"min_runtime_version"]
     model.metadata.append(schema.MetadataT(RECORD_KEY, tflite_graph.add_buffer(model, np.zeros(1, np.uint8))))
     return tflite_graph.pack(model)
+
+
+def _layer_name(tensor_name: bytes) -> bytes:
+    """The innermost Keras layer of "model/layer/operation;other/sources"; nothing for a constant."""
+    return b"".join(tensor_name.split(b";")[0].split(b"/")[-2:-1])
 
 
 def _give_addends_a_batch_axis(model: schema.ModelT) -> None:
@@ -88,6 +95,13 @@ def _give_addends_a_batch_axis(model: schema.ModelT) -> None:
 
 
 def _to_onnx(graph: tf.types.experimental.PolymorphicFunction) -> bytes:
+    try:
+        return translate(_to_tflite(graph), _ONNX_OPSET).SerializeToString()
+    except (NotPortable, ConverterError):
+        return _through_tf2onnx(graph)
+
+
+def _through_tf2onnx(graph: tf.types.experimental.PolymorphicFunction) -> bytes:
     model, _ = tf2onnx.convert.from_function(graph, graph.input_signature, opset=_ONNX_OPSET)
     if unknown := {node.op_type for node in model.graph.node if not onnx.defs.has(node.op_type)}:
         raise CCError(f"An exported model has standard ONNX operators only. Received: {sorted(unknown)}.")
@@ -97,6 +111,10 @@ def _to_onnx(graph: tf.types.experimental.PolymorphicFunction) -> bytes:
         tensor.name = names.get(tensor.name, tensor.name)
     model.graph.output.sort(key=lambda output: OUTPUT_NAMES.index(output.name))
     for node in model.graph.node:
+        # OpenCV 4 silently reduces the wrong axes unless they are sorted.
+        for attribute in node.attribute:
+            if node.op_type.startswith("Reduce") and attribute.name == "axes":
+                attribute.ints.sort()
         node.input[:] = [names.get(name, name) for name in node.input]
         if kernels := [name for name in node.input if name in markers and name.endswith("/kernel")]:
             node.name = kernels[0].removesuffix("/kernel")

@@ -8,6 +8,9 @@ import tensorflow as tf
 
 from cc_sdk.errors import CCError
 from cc_sdk.modelfile.contract import CHANNEL_FLOOR, INPUT_NAME, NO_SIGNAL_ERROR_DEG, OUTPUT_NAMES, CameraConstants
+from cc_sdk.networks.chromanet import unit_length
+from cc_sdk.networks.color_features import image_max
+from cc_sdk.networks.log_chroma import mix
 
 # Stand-ins for a camera's constants, by which they are found again in a converted graph. A real camera would not do:
 # converters remove an identity matrix, and let equal constants share their storage.
@@ -52,15 +55,15 @@ def wrap(network: keras.Model) -> Callable:
     @tf.function(input_signature=[tf.TensorSpec((1, *input_size(network), 3), name=INPUT_NAME)], autograph=False)
     def graph(image: tf.Tensor) -> dict[str, tf.Tensor]:
         image = tf.nn.relu(_apply_matrix(MARKERS.camera_to_network, image, "ccm"))
-        is_black = tf.cast(tf.reduce_max(image, axis=(1, 2, 3), keepdims=True) <= 0, tf.float32)
+        is_black = _is_black(image)
         # The network sees white in place of black: a NaN from it would survive being multiplied by 0.
         estimate, *expected_error = run_network(network, image + is_black)
-        estimate = _unit_length(tf.reshape(estimate, (1, 1, 1, 3)))
+        estimate = unit_length(tf.reshape(estimate, (1, 1, 1, 3)))
         estimate = _apply_matrix(MARKERS.network_to_camera, estimate, "ccm_inverse")
-        estimate = _unit_length(tf.maximum(estimate, CHANNEL_FLOOR))
+        estimate = unit_length(tf.maximum(estimate, CHANNEL_FLOOR))
         illuminant = estimate + (tf.constant(MARKERS.daylight_white, tf.float32) - estimate) * is_black
-        no_signal_error = tf.reshape(is_black * NO_SIGNAL_ERROR_DEG, (1, 1))
-        outputs = [tf.reshape(illuminant, (1, 3)), *(tf.maximum(error, no_signal_error) for error in expected_error)]
+        errors = [tf.maximum(tf.reshape(each, (1, 1, 1, 1)), is_black * NO_SIGNAL_ERROR_DEG) for each in expected_error]
+        outputs = [tf.reshape(each, (1, -1)) for each in (illuminant, *errors)]
         return dict(zip(OUTPUT_NAMES, outputs, strict=False))
 
     return graph
@@ -70,6 +73,6 @@ def _apply_matrix(matrix: np.ndarray, image: tf.Tensor, name: str) -> tf.Tensor:
     return tf.nn.conv2d(image, tf.constant(matrix.T[None, None], tf.float32), 1, "VALID", name=name)
 
 
-def _unit_length(rgb: tf.Tensor) -> tf.Tensor:
-    # Written with a sum, this would be fused into L2_NORMALIZATION, which the GPU delegate lacks.
-    return rgb / tf.sqrt(3 * tf.reduce_mean(rgb * rgb, axis=-1, keepdims=True))
+def _is_black(image: tf.Tensor) -> tf.Tensor:
+    """1 for an all-zero image, and 0 from a peak of 1e-16 upwards. Several runtimes have no comparisons or casts."""
+    return tf.nn.relu(1 - 1e4 * tf.sqrt(tf.sqrt(tf.minimum(mix(image_max(image), np.ones((3, 1))), 1))))

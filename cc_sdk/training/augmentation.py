@@ -5,7 +5,7 @@ import numpy as np
 
 from cc_sdk.color import unit_length
 from cc_sdk.frames.clipping import CLIP_MARGIN
-from cc_sdk.training import photographs, views
+from cc_sdk.training import lights, photographs, real_photographs, views
 from cc_sdk.training.degradations import DEGRADATIONS
 from cc_sdk.training.recipe import Count, NonNegative, Options, Share
 from cc_sdk.training.sensors import random_sensors
@@ -19,22 +19,26 @@ _TO_GREY = np.tile([0.25, 0.5, 0.25], (3, 1))
 class Augmentation(Options, frozen=True, kw_only=True):
     """A recipe's `[augmentation]` table. docs/training.md describes each entry."""
 
-    blur: Share = 0.5
+    blur: Share = 0.4
     paste: Share = 0.7
-    paint: Share = 0.15
-    skylight: Share = 0.5
+    paint: Share = 0.1
+    skylight: Share = 0.0
     single_color: Share = 0.04
     contrast: NonNegative = 0.1
-    light_transfer: Share = 0.5
+    light_transfer: Share = 0.35
     light_candidates: Count = 2
-    light_mixing: Share = 0.3
-    light_jitter: NonNegative = 0.028
-    camera_jitter: NonNegative = 0.03
-    saturation: NonNegative = 0.15
+    light_mixing: Share = 0.1
+    light_jitter: NonNegative = 0.02
+    camera_jitter: NonNegative = 0.02
+    saturation: NonNegative = 0.1
     degradation: Share = 0.08
     agreement: NonNegative = 0.55
     balanced_photographs: Share = 0.28
     close_up_photographs: Share = 0.1
+    lamps: Share = 0.05
+    colored_light: Share = 0.04
+    real_photographs: Share = 0.06
+    jpeg: Share = 0.0
 
 
 class Augmenter:
@@ -78,6 +82,10 @@ class Augmenter:
         warps = views.random_warps(rng, count, self.scenes.scenes.images.shape[1:3], self.side)
         blurs = rng.uniform(0.4, 0.9, count) * (rng.random(count) < options.blur)
         plain = [self._balanced_view(*each) for each in zip(indices, warps, blurs, strict=True)]
+        if options.real_photographs and self.scenes.photographs and self.space in ("reference", "any"):
+            for place in np.flatnonzero(rng.random(count) < options.real_photographs):
+                picture = real_photographs.random_view(rng, self.scenes.photographs, self.side)
+                plain[place] = real_photographs.as_balanced_scene(picture, self.side)
         partners = _similar_lights(rng, self.log_lights[indices])
         chosen = rng.random((count, 4)) < [options.paste, options.paint, options.skylight, options.single_color]
         images = []
@@ -112,6 +120,10 @@ class Augmenter:
             casts = photographs.random_casts(rng, count, self.options.balanced_photographs)
             return casts[:, :, None] * (photographs.balanced_to_srgb() @ white_preserving)
         lit = self._new_lights(rng, indices)[:, :, None] * white_preserving
+        if self.options.lamps and self.space != "native":
+            lamps = lights.random_lamps(rng, self.log_lights[indices]) @ white_preserving
+            lamps *= np.exp(self._profile_errors(rng, count))[:, :, None]
+            lit = np.where(rng.random((count, 1, 1)) < self.options.lamps, lamps, lit)
         if self.space != "any":
             return lit
         captured = random_sensors(rng, count) @ lit
@@ -124,13 +136,16 @@ class Augmenter:
         donors = rng.choice(len(self.scenes), (len(own), options.light_candidates), p=self.odds)
         nearest = np.linalg.norm(self.log_lights[donors] - own[:, None], axis=-1).argmin(axis=1)
         transferred = self.log_lights[donors[np.arange(len(own)), nearest]]
-        lights = np.where(rng.random((len(own), 1)) < options.light_transfer, transferred, own)
+        logs = np.where(rng.random((len(own), 1)) < options.light_transfer, transferred, own)
         # Mixtures, such as lamps beside a window, fill the gap between daylight and tungsten.
         mixed = rng.random((len(own), 1)) * (rng.random((len(own), 1)) < options.light_mixing)
-        lights += mixed * (self.log_lights[rng.choice(len(self.scenes), len(own), p=self.mixing_odds)] - lights)
-        # Most profiles are nearly right and a few are far off, so the jitter has long tails.
-        jitter = rng.standard_normal(own.shape) / np.sqrt(np.maximum(rng.chisquare(3, (len(own), 1)) / 3, 0.05))
-        return np.exp(lights + options.light_jitter * jitter * [1, 0, 1])
+        logs += mixed * (self.log_lights[rng.choice(len(self.scenes), len(own), p=self.mixing_odds)] - logs)
+        return np.exp(logs + self._profile_errors(rng, len(own)))
+
+    def _profile_errors(self, rng: np.random.Generator, count: int) -> np.ndarray:
+        """In log RGB. Most profiles are nearly right and a few are far off, so the errors have long tails."""
+        jitter = rng.standard_normal((count, 3)) / np.sqrt(np.maximum(rng.chisquare(3, (count, 1)) / 3, 0.05))
+        return self.options.light_jitter * jitter * [1, 0, 1]
 
 
 def _without_clipped(image: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 
 from cc_sdk.errors import CCError
 from cc_sdk.files import write_whole
-from cc_sdk.training.recipe import Recipe, migrated, read_options
+from cc_sdk.training.recipe import Recipe, as_table, migrated, read_options
 
 FORMAT_VERSION = 1
 CHECKPOINT_FILE = "checkpoint.npz"
@@ -59,7 +59,8 @@ class Checkpoint:
                     )
                 flat = (stored[f"arr_{index}"] for index in range(len(stored.files) - 1))
                 arrays = {name: [next(flat) for _ in range(count)] for name, count in header["arrays"]}
-                run = header["run"] | {"recipe": migrated(header["run"]["recipe"])}
+                recipe = read_options(migrated(header["run"]["recipe"]), Recipe, "checkpoint")
+                run = header["run"] | {"recipe": as_table(recipe)}
                 return cls(run, header["stage"], header["step"], header["history"], arrays)
         except _DAMAGE as error:
             raise CCError(f"The checkpoint {path} is damaged ({error}). Train into another folder.") from error

@@ -1,6 +1,5 @@
 """How chromanet is built from a recipe, fed and calibrated."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -12,8 +11,10 @@ from msgspec import Meta
 
 from cc_sdk.networks.chromanet import build_chromanet
 from cc_sdk.networks.chromanet_conv import build_chromanet_conv
+from cc_sdk.networks.chromanet_points import build_chromanet_points
+from cc_sdk.networks.chromanet_views import ONE_VIEW, build_chromanet_views
 from cc_sdk.training.augmentation import Augmentation, Augmenter
-from cc_sdk.training.degradations import sampling_twins
+from cc_sdk.training.batches import draw_batch
 from cc_sdk.training.method import Method, Task, predict_scenes
 from cc_sdk.training.recipe import Count, Options, Recipe, Stage, read_options
 from cc_sdk.training.working_scenes import WorkingScenes
@@ -21,7 +22,6 @@ from cc_sdk.training.working_scenes import WorkingScenes
 # The average INTEL-TAU light in the reference space, which is also typical of other sensors.
 _TYPICAL_RAW_LIGHT = (0.5, 1.0, 0.53)
 _RENDERINGS_PER_SCENE = 3
-_TWINNED_SHARE = 0.25
 _UNCHANGED_SCENES = Augmentation(
     paste=0,
     paint=0,
@@ -32,6 +32,8 @@ _UNCHANGED_SCENES = Augmentation(
     light_mixing=0,
     degradation=0,
     close_up_photographs=0,
+    lamps=0,
+    real_photographs=0,
 )
 
 
@@ -49,20 +51,16 @@ def _build(builder: Callable[..., keras.Model], recipe: Recipe, dtype: str) -> k
     return builder(options.side, options.widths, typical_light, options.texture, dtype)
 
 
+def _one_view(network: keras.Model) -> keras.Model:
+    return next((layer for layer in network.layers if layer.name == ONE_VIEW), network)
+
+
 def _task(network: keras.Model, recipe: Recipe, stage: Stage, scenes: WorkingScenes) -> Task:
     options = read_options(recipe.augmentation, Augmentation, "augmentation")
+    network = _one_view(network)
     augmenter = Augmenter(scenes, options, recipe.space, network.input_shape[1])
-    if stage.name != "steady" or not options.agreement:
-        return Task(network, lambda rng: augmenter.draw(rng, stage.batch_size))
-
-    # Edge features would otherwise follow the noise of the runtime's sparse sampling.
-    def draw_with_twins(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        images, labels = augmenter.draw(rng, stage.batch_size)
-        count = math.ceil(_TWINNED_SHARE * len(images))
-        smooth, sampled = zip(*(sampling_twins(rng, image) for image in images[:count]), strict=True)
-        return np.concatenate([smooth, images[count:], sampled]), labels
-
-    return Task(network, draw_with_twins, options.agreement)
+    agreement = options.agreement if stage.name == "steady" else 0.0
+    return Task(network, partial(draw_batch, augmenter, stage.batch_size, bool(agreement)), agreement)
 
 
 def _prepare_validation(recipe: Recipe, scenes: WorkingScenes) -> WorkingScenes:
@@ -83,9 +81,11 @@ def _calibrate(network: keras.Model, validation: WorkingScenes) -> None:
     """Scale the expected error so that its mean is the true mean error on the validation scenes."""
     outputs = predict_scenes(network, validation)
     true_mean = validation.error_in_camera_deg(outputs["illuminant"]).mean()
-    scale = network.get_layer("expected_error").scale
+    scale = _one_view(network).get_layer("expected_error").scale
     scale.assign(scale * float(true_mean / outputs["expected_error_deg"].mean()))
 
 
 CHROMANET = Method(partial(_build, build_chromanet), _task, _prepare_validation, _calibrate)
+CHROMANET_VIEWS = replace(CHROMANET, build=partial(_build, build_chromanet_views))
+CHROMANET_POINTS = replace(CHROMANET, build=partial(_build, build_chromanet_points))
 CHROMANET_CONV = replace(CHROMANET, build=partial(_build, build_chromanet_conv))

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import keras
-import msgspec
 import numpy as np
 from tqdm import tqdm
 
@@ -21,7 +20,7 @@ from cc_sdk.training.losses import Objective
 from cc_sdk.training.method import Task, scene_errors_deg
 from cc_sdk.training.methods import method_for
 from cc_sdk.training.optimizers import make_optimizer
-from cc_sdk.training.recipe import Recipe, Stage
+from cc_sdk.training.recipe import Recipe, Stage, as_table
 from cc_sdk.training.working_scenes import WorkingScenes
 
 
@@ -119,7 +118,7 @@ def _record(
     checkpoint.history.append({"stage": stage.name, "step": checkpoint.step, "loss": loss, "errors_deg": errors})
     checkpoint.arrays["weights"] = weights
     for name, waited in _validations_since_best(checkpoint, stage).items():
-        if waited == 0:
+        if waited == 0 or stage.keep == "last":
             checkpoint.arrays[_best_key(stage.name, name)] = weights
 
 
@@ -147,7 +146,12 @@ def _copy_weights(source: str, network: keras.Model) -> None:
 
 def _describe_run(recipe: Recipe, training: WorkingScenes, validations: Mapping[str, WorkingScenes]) -> dict[str, Any]:
     digests = {name: _digest(scenes) for name, scenes in validations.items()}
-    run = {"recipe": json.loads(msgspec.json.encode(recipe)), "training": _digest(training), "validation": digests}
+    run = {"recipe": as_table(recipe), "training": _digest(training), "validation": digests}
+    if training.photographs:
+        run["photographs"] = [
+            len(training.photographs),
+            round(float(np.mean([p.mean() for p in training.photographs]))),
+        ]
     if recipe.start_from and not zoo_folder(recipe.start_from):
         # By content, since a path is one machine's and its file can change.
         weights = b"".join(array.tobytes() for array in load_network(recipe.start_from)[0].get_weights())

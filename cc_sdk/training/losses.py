@@ -17,7 +17,7 @@ def unit_distance(labels: Any, estimates: Any) -> Any:
 
 
 class Objective(keras.Model):
-    """Trains a model's illuminant and, if it has one, its expected error."""
+    """Trains a model's illuminant and, if it has one, its expected error. Sample weights leave the latter alone."""
 
     def __init__(self, model: keras.Model, agreement: float) -> None:
         super().__init__()
@@ -36,6 +36,8 @@ class Objective(keras.Model):
         expected = y_pred["expected_error_deg"][:count, 0]
         # The negative log likelihood of an exponential distribution, which is least at the mean error.
         surprise = ops.stop_gradient(distance) * _DEGREES_PER_RADIAN / expected + ops.log(expected)
+        if sample_weight is not None:
+            distance = distance * sample_weight
         loss = ops.mean(distance + _EXPECTED_ERROR_WEIGHT * surprise)
         if self.agreement:
             twins = estimates[count:]

@@ -19,8 +19,8 @@ class Task:
 
     model: keras.Model
     """The network, or a model that shares its weights, such as its patch estimator."""
-    draw_batch: Callable[[np.random.Generator], tuple[np.ndarray, np.ndarray]]
-    """Inputs for `model` and unit-length labels. It keeps no state, so that a resumed run repeats exactly."""
+    draw_batch: Callable[[np.random.Generator], tuple[np.ndarray, ...]]
+    """Inputs for `model`, unit-length labels and perhaps their weights. It keeps no state, so a resumed run repeats."""
     agreement: float = 0.0
     """If not 0, a batch ends with unlabelled twins of its first frames, and this weighs how far they disagree."""
 

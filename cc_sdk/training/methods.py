@@ -1,13 +1,15 @@
 """The architectures that a recipe can name."""
 
 from cc_sdk.errors import CCError
-from cc_sdk.training.chromanet import CHROMANET, CHROMANET_CONV
+from cc_sdk.training.chromanet import CHROMANET, CHROMANET_CONV, CHROMANET_POINTS, CHROMANET_VIEWS
 from cc_sdk.training.method import Method
 from cc_sdk.training.patch_networks import BIANCO_CNN, MULTIRES_CNN
 from cc_sdk.training.pooling_networks import MAX_POOLING, MIXED_POOLING, MIXED_POOLING_CONV
 
 METHODS: dict[str, Method] = {
     "chromanet": CHROMANET,
+    "chromanet_views": CHROMANET_VIEWS,
+    "chromanet_points": CHROMANET_POINTS,
     "chromanet_conv": CHROMANET_CONV,
     "multires_cnn": MULTIRES_CNN,
     "bianco_cnn": BIANCO_CNN,

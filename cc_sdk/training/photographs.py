@@ -10,7 +10,7 @@ from cc_sdk.color import unit_length
 
 _MID_GREY = 0.18
 # Where the runtime takes a photograph's pixels as clipped: code 250, in linear light.
-_CLIPPED = 0.955
+CLIPPED = 0.955
 _USUAL_CAST_MIRED, _LARGEST_CAST_MIRED = 115, 180
 
 
@@ -53,4 +53,4 @@ def finish(rng: np.random.Generator, image: np.ndarray, cast: np.ndarray) -> tup
         return curved * (1 + shoulder * 0.6) / (1 + shoulder * curved)
 
     toned = tone(image * float(exposure))
-    return cv2.copyTo(toned, cv2.inRange(toned, (0,) * 3, (_CLIPPED,) * 3)), tone(cast * 0.25)
+    return cv2.copyTo(toned, cv2.inRange(toned, (0,) * 3, (CLIPPED,) * 3)), tone(cast * 0.25)

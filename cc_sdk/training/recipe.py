@@ -12,10 +12,15 @@ from msgspec.structs import replace
 from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike, bundled_folder
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 RECIPE_FILE = "recipe.toml"
 _FINE_TUNING_STEPS = 1000
 _FORMAT_1_AUGMENTATION = {"light_transfer": 0.85, "agreement": 0.5}
+_FORMAT_2_AUGMENTATION = {
+    **{"blur": 0.5, "paint": 0.15, "skylight": 0.5, "light_transfer": 0.5, "light_mixing": 0.3, "light_jitter": 0.028},
+    **{"camera_jitter": 0.03, "saturation": 0.15, "agreement": 0.55},
+    **dict.fromkeys(("lamps", "colored_light", "real_photographs", "jpeg"), 0.0),
+}
 
 Count = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -42,6 +47,8 @@ class Stage(Options, frozen=True, kw_only=True):
     validate_every: Count = 500
     patience: Count | None = None
     """Stop after this many validations without a gain."""
+    keep: Literal["best", "last"] = "best"
+    """With "last", validation chooses nothing, so its error is a fair figure."""
 
 
 class Recipe(Options, frozen=True, kw_only=True):
@@ -79,17 +86,28 @@ def load_recipe(source: PathLike, overrides: Iterable[str] = ()) -> Recipe:
 
 
 def migrated(table: dict[str, Any]) -> dict[str, Any]:
-    """A stored recipe in today's format. In format 1, `chromanet` had 3 x 3 convolutions and other defaults."""
-    if table.get("format_version") != 1:
+    """A stored recipe in today's format. In each earlier one, `chromanet` was another network with other defaults."""
+    version, architecture = table.get("format_version"), table.get("architecture")
+    if version not in (1, 2):
         return table
-    table = table | {"format_version": 2}
-    if table.get("architecture") != "chromanet" or not isinstance(stated := table.get("augmentation", {}), dict):
+    table = table | {"format_version": FORMAT_VERSION}
+    stated = table.get("augmentation", {})
+    if architecture not in ("chromanet", "chromanet_conv") or not isinstance(stated, dict):
         return table
-    return table | {"architecture": "chromanet_conv", "augmentation": _FORMAT_1_AUGMENTATION | stated}
+    defaults = _FORMAT_2_AUGMENTATION | (_FORMAT_1_AUGMENTATION if version == 1 else {})
+    is_points = (version, architecture) == (2, "chromanet")
+    return table | {
+        "architecture": "chromanet_points" if is_points else "chromanet_conv",
+        "augmentation": defaults | stated,
+    }
+
+
+def as_table(recipe: Recipe) -> dict[str, Any]:
+    return msgspec.json.decode(msgspec.json.encode(recipe))
 
 
 def with_overrides(recipe: Recipe, overrides: Iterable[str]) -> Recipe:
-    table = msgspec.json.decode(msgspec.json.encode(recipe))
+    table = as_table(recipe)
     for override in overrides:
         _apply_override(table, override)
     recipe = read_options(table, Recipe, "overrides")
@@ -102,8 +120,8 @@ def for_fine_tuning(recipe: Recipe, start_from: str) -> Recipe:
     """The recipe with short, gentle stages, starting from trained weights."""
 
     def gentle(stage: Stage) -> Stage:
-        steps = min(stage.steps, _FINE_TUNING_STEPS)
-        return replace(stage, steps=steps, learning_rate=stage.learning_rate / 10, validate_every=max(steps // 10, 1))
+        steps, rate = min(stage.steps, _FINE_TUNING_STEPS), stage.learning_rate / 10
+        return replace(stage, steps=steps, learning_rate=rate, validate_every=max(steps // 10, 1), keep="best")
 
     return replace(recipe, start_from=start_from, stages=tuple(map(gentle, recipe.stages)))
 

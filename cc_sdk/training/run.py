@@ -1,5 +1,7 @@
 """From a recipe and labelled scenes to a saved network: what `cc-sdk train` does."""
 
+from collections.abc import Sequence
+from dataclasses import replace as with_fields
 from pathlib import Path
 
 import keras
@@ -12,6 +14,9 @@ from cc_sdk.datasets.labels import refuse_problems
 from cc_sdk.errors import CCError
 from cc_sdk.modelfile.record import ModelRecord
 from cc_sdk.networks.chromanet_conv import ChromaFeatures
+from cc_sdk.networks.chromanet_views import Views
+from cc_sdk.networks.color_features import ColorFeatures
+from cc_sdk.networks.point_features import PointFeatures
 from cc_sdk.networks.saving import load_network, save_network
 from cc_sdk.training.checkpoint import CHECKPOINT_FILE, Checkpoint
 from cc_sdk.training.loop import train
@@ -21,7 +26,13 @@ from cc_sdk.training.recipe import Recipe
 from cc_sdk.training.working_scenes import WorkingScenes
 
 NETWORK_FILE = "network.keras"
-_CHROMANETS = ("chromanet", "chromanet_conv")
+# Each, by a layer that gives it away.
+_CHROMANETS = {
+    "chromanet": ColorFeatures,
+    "chromanet_views": Views,
+    "chromanet_points": PointFeatures,
+    "chromanet_conv": ChromaFeatures,
+}
 # The mean error of fewer scenes says less about the next frame's than the network's own guess does.
 _FEWEST_TO_CALIBRATE = 20
 _INTEL_TAU, _INTEL_TAU_LICENCE = "INTEL-TAU (Laakom, Raitoharju, Nikkanen, Iosifidis and Gabbouj)", "CC BY-SA 4.0"
@@ -34,6 +45,7 @@ def train_network(
     folder: Path,
     held_out: Scenes | None = None,
     bfloat16: bool = False,
+    photographs: Sequence[np.ndarray] = (),
 ) -> dict[str, float]:
     """Write `folder/network.keras`, named after the folder. Returns mean errors in degrees, by set and camera."""
     if (folder / NETWORK_FILE).exists() and not (folder / CHECKPOINT_FILE).exists():
@@ -51,11 +63,12 @@ def train_network(
     if recipe.start_from is not None:
         starting_network, start = load_network(recipe.start_from)
         recipe = _for_starting_weights(recipe, starting_network, start, folder / CHECKPOINT_FILE)
-    record = ModelRecord(folder.resolve().name, recipe.space, *_provenance(training, start))
+    record = ModelRecord(folder.resolve().name, recipe.space, *_provenance(training, len(photographs), start))
     method = method_for(recipe.architecture)
     working = {name: method.prepare_validation(recipe, _working(recipe, scenes)) for name, scenes in measured.items()}
 
-    run = train(recipe, _working(recipe, training), {"validation": working["validation"]}, folder, bfloat16)
+    learned_from = with_fields(_working(recipe, training), photographs=photographs)
+    run = train(recipe, learned_from, {"validation": working["validation"]}, folder, bfloat16)
     network = run.network("validation")
     if len(validation) >= _FEWEST_TO_CALIBRATE:
         method.calibrate(network, working["validation"])
@@ -106,7 +119,7 @@ def _working(recipe: Recipe, scenes: Scenes) -> WorkingScenes:
 
 
 def _for_starting_weights(recipe: Recipe, network: keras.Model, start: ModelRecord, checkpoint: Path) -> Recipe:
-    """A chromanet recipe fine-tunes either trunk: the one that its weights have."""
+    """A chromanet recipe fine-tunes any of the trunks: the one that its weights have."""
     if recipe.architecture not in _CHROMANETS:
         return recipe
     is_for_photographs = recipe.space == "srgb"
@@ -117,16 +130,18 @@ def _for_starting_weights(recipe: Recipe, network: keras.Model, start: ModelReco
             f"Received: start_from={recipe.start_from}. Use --from {remedy}."
         )
     if checkpoint.exists():
-        is_convolutional = Checkpoint.load(checkpoint).recipe.architecture == "chromanet_conv"
-    else:
-        is_convolutional = any(isinstance(layer, ChromaFeatures) for layer in network.layers)
-    return replace(recipe, architecture="chromanet_conv" if is_convolutional else "chromanet")
+        return replace(recipe, architecture=Checkpoint.load(checkpoint).recipe.architecture)
+    kinds = {type(layer) for layer in network.layers}
+    found = (name for name, kind in _CHROMANETS.items() if kind in kinds)
+    return replace(recipe, architecture=next(found, recipe.architecture))
 
 
-def _provenance(scenes: Scenes, start: ModelRecord | None) -> tuple[str, str]:
+def _provenance(scenes: Scenes, photograph_count: int, start: ModelRecord | None) -> tuple[str, str]:
     """The training data and the licence that the weights take from it."""
     public = sum(map(is_intel_tau, scenes.names))
     other = len(scenes) - public
-    data = " and ".join([_INTEL_TAU] * bool(public) + [f"{other} images given by the user"] * bool(other))
+    parts = {_INTEL_TAU: public, f"{other} images given by the user": other}
+    parts[f"{photograph_count} unlabelled photographs"] = photograph_count
+    data = " and ".join(part for part, count in parts.items() if count)
     licence = _INTEL_TAU_LICENCE if public else start.licence if start else "not stated"
     return f"{start.training_data}, then {data}" if start and start.training_data != data else data, licence

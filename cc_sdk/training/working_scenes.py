@@ -1,6 +1,6 @@
 """Labelled scenes seen in the colour space that a network is trained in."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -19,6 +19,8 @@ class WorkingScenes:
     scenes: Scenes
     camera_to_working: Mapping[str, np.ndarray]
     """A 3x3 for each entry of `scenes.cameras`. A camera that is not listed is taken as it is."""
+    photographs: Sequence[np.ndarray] = ()
+    """Unlabelled 8-bit sRGB pictures that training may draw on as well."""
 
     @classmethod
     def in_reference_space(cls, scenes: Scenes) -> Self:

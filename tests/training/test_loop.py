@@ -18,11 +18,11 @@ from cc_sdk.training.method import scene_errors_deg
 from cc_sdk.training.recipe import load_recipe
 from tests.training.scenes import grey_scenes
 
-VERSION_1 = Path(__file__).with_name("version_1")
+VERSION_1, VERSION_2 = (Path(__file__).with_name(f"version_{number}") for number in (1, 2))
 
 
-def run(folder, *overrides, architecture="chromanet"):
-    recipe = load_recipe(VERSION_1 / "recipe.toml", [f"architecture={architecture}", *overrides])
+def run(folder, *overrides):
+    recipe = load_recipe(VERSION_1 / "recipe.toml", ["architecture=chromanet", *overrides])
     return train(recipe, grey_scenes(32), {"validation": grey_scenes(8, seed=1)}, folder)
 
 
@@ -75,11 +75,12 @@ def test_a_folder_with_another_run_is_left_alone(finished):
     assert (folder / CHECKPOINT_FILE).read_bytes() == before
 
 
-def test_a_version_1_checkpoint_resumes(tmp_path):
-    copytree(VERSION_1, tmp_path, dirs_exist_ok=True)
+@pytest.mark.parametrize("version", [VERSION_1, VERSION_2], ids=["1", "2"])
+def test_an_earlier_checkpoint_resumes(tmp_path, version):
+    copytree(version, tmp_path, dirs_exist_ok=True)
     stored = Checkpoint.load(tmp_path / CHECKPOINT_FILE)
-    assert stored.recipe == load_recipe(VERSION_1 / "recipe.toml")
-    history = run(tmp_path, architecture=stored.recipe.architecture).checkpoint.history
+    assert stored.recipe == load_recipe(version / "recipe.toml")
+    history = train(stored.recipe, grey_scenes(32), {"validation": grey_scenes(8, seed=1)}, tmp_path).checkpoint.history
     assert 0 < len(stored.history) < len(history)
     assert history[: len(stored.history)] == stored.history
 
@@ -99,9 +100,10 @@ def test_the_loss_is_one_angle_per_sample_with_a_finite_slope_at_zero():
     assert np.isfinite(tape.gradient(losses, estimates)).all()
 
 
-def test_a_version_1_network_gives_the_answers_it_gave():
-    outputs = load_network(VERSION_1 / "network.keras")[0](grey_scenes(2).images([0, 1], (16, 16)))
-    for name, expected in json.loads((VERSION_1 / "outputs.json").read_text()).items():
+@pytest.mark.parametrize("version", [VERSION_1, VERSION_2], ids=["1", "2"])
+def test_an_earlier_network_gives_the_answers_it_gave(version):
+    outputs = load_network(version / "network.keras")[0](grey_scenes(2).images([0, 1], (16, 16)))
+    for name, expected in json.loads((version / "outputs.json").read_text()).items():
         np.testing.assert_allclose(outputs[name], expected, rtol=1e-3)
 
 

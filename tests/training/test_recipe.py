@@ -5,7 +5,7 @@ from cc_sdk.modelfile.zoo import zoo_names
 from cc_sdk.training.methods import method_for
 from cc_sdk.training.recipe import for_fine_tuning, load_recipe
 
-MINIMAL = 'format_version = 2\nname = "mine"\narchitecture = "chromanet"\n[[stages]]\nsteps = 5\n'
+MINIMAL = 'format_version = 3\nname = "mine"\narchitecture = "chromanet"\n[[stages]]\nsteps = 5\n'
 
 
 @pytest.mark.parametrize("name", zoo_names())
@@ -25,13 +25,14 @@ def test_overrides_reach_nested_values_and_take_their_types():
 
 @pytest.mark.parametrize(("stored", "read"), [("chromanet", "chromanet_conv"), ("bianco_cnn", "bianco_cnn")])
 def test_a_version_1_recipe_names_the_network_that_it_named(tmp_path, stored, read):
-    (tmp_path / "recipe.toml").write_text(MINIMAL.replace("= 2", "= 1").replace("chromanet", stored))
+    (tmp_path / "recipe.toml").write_text(MINIMAL.replace("= 3", "= 1").replace("chromanet", stored))
     assert load_recipe(tmp_path / "recipe.toml").architecture == read
 
 
 def test_a_version_1_recipe_keeps_its_option_values(tmp_path):
-    (tmp_path / "recipe.toml").write_text(MINIMAL.replace("= 2", "= 1") + "[augmentation]\nagreement = 2\n")
-    assert load_recipe(tmp_path / "recipe.toml").augmentation == {"light_transfer": 0.85, "agreement": 2}
+    (tmp_path / "recipe.toml").write_text(MINIMAL.replace("= 3", "= 1") + "[augmentation]\nagreement = 2\n")
+    kept = {"light_transfer": 0.85, "agreement": 2, "skylight": 0.5, "lamps": 0}
+    assert load_recipe(tmp_path / "recipe.toml").augmentation.items() >= kept.items()
 
 
 def test_a_recipe_saved_on_windows_reads_the_same(tmp_path):
@@ -45,7 +46,7 @@ def test_a_recipe_saved_on_windows_reads_the_same(tmp_path):
     [
         (MINIMAL.replace("steps", "stpes"), "stpes"),
         (MINIMAL.replace("= 5", "= 0"), "steps"),
-        (MINIMAL.replace("= 2", "= 3"), "format_version=3"),
+        (MINIMAL.replace("= 3", "= 4"), "format_version=4"),
         (MINIMAL + "[[stages]]\nsteps = 5\n", "own name"),
         ("steps: 5", "TOML"),
     ],

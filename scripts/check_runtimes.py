@@ -1,0 +1,165 @@
+"""Run exported files on other runtimes, compare them with LiteRT's float32, and print the table of the docs.
+
+Usage: python scripts/check_runtimes.py THUMBNAILS.npz FOLDER... [--only RUNTIME]...
+
+Each folder holds a zoo model's files. It uses no code of ours, so that it runs in an environment of its own
+(docs/exported-models.md). It fails if a runtime is missing, or refuses or misreads a file that the docs promise.
+"""
+
+import argparse
+import contextlib
+import subprocess
+import sys
+import tempfile
+from importlib.metadata import distribution, version
+from pathlib import Path
+
+import cv2
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+
+OUTPUTS = ("illuminant", "expected_error_deg")
+# The largest angle in degrees, and the largest relative change of the expected error.
+LIMITS = {"model": (0.02, 0.01), "model_int8": (1.0, 0.5)}
+
+
+def litert(path):
+    signature = Interpreter(model_path=str(path)).get_signature_runner()
+    return lambda image: [signature(image=image)[name] for name in OUTPUTS]
+
+
+def onnx_runtime(path):
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    session = onnxruntime.InferenceSession(path, options)
+    return lambda image: session.run(OUTPUTS, {"image": image})
+
+
+def opencv(path):
+    network = cv2.dnn.readNetFromONNX(str(path))
+
+    def run(image):
+        network.setInput(image)
+        return network.forward(list(OUTPUTS))
+
+    return run
+
+
+def openvino(path):
+    import openvino
+
+    # On processors with bfloat16 it would use that, which has too few digits for a logarithm's differences.
+    model = openvino.Core().compile_model(path, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+    return lambda image: [model(image)[name] for name in OUTPUTS]
+
+
+def ncnn(path):
+    import ncnn
+
+    # Importing pnnx would need PyTorch; its program does not.
+    converter = distribution("pnnx").locate_file("pnnx/pnnx")
+    network = ncnn.Net()
+    for option in ("use_fp16_packed", "use_fp16_storage", "use_fp16_arithmetic", "use_bf16_storage"):
+        setattr(network.opt, option, False)
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        Path("awb.onnx").write_bytes(path.read_bytes())
+        subprocess.run([converter, "awb.onnx", "fp16=0"], capture_output=True, check=True)
+        if network.load_param("awb.ncnn.param") or network.load_model("awb.ncnn.bin"):
+            raise RuntimeError("ncnn cannot load what pnnx wrote")
+
+    def run(image):
+        extractor = network.create_extractor()
+        extractor.input("in0", ncnn.Mat(image[0]).clone())
+        return [np.array(extractor.extract(name)[1]) for name in ("out0", "out1")]
+
+    return run
+
+
+def mnn(path):
+    import MNN
+
+    with tempfile.TemporaryDirectory() as folder:
+        # The converter's own command first tries to install a package that reports usage.
+        convert = "import sys, _tools; _tools.mnnconvert(sys.argv)"
+        arguments = ["-f", "ONNX", "--modelFile", path, "--MNNModel", f"{folder}/awb.mnn"]
+        subprocess.run([sys.executable, "-c", convert, *arguments], capture_output=True, check=True)
+        module = MNN.nn.load_module_from_file(f"{folder}/awb.mnn", ["image"], list(OUTPUTS))
+    return lambda image: [each.read().copy() for each in module([MNN.expr.const(image, image.shape, MNN.expr.NCHW)])]
+
+
+def tflite_micro(path):
+    from tflite_micro import runtime
+
+    interpreter = runtime.Interpreter.from_file(str(path), arena_size=4_000_000)
+
+    def run(image):
+        interpreter.set_input(image, 0)
+        interpreter.invoke()
+        return [interpreter.get_output(index) for index in range(len(OUTPUTS))]
+
+    return run
+
+
+# By package: how it loads a file, the file's format, and whether the docs promise int8.
+RUNTIMES = {
+    "ai-edge-litert": (litert, "tflite", True),
+    "tflite-micro": (tflite_micro, "tflite", True),
+    "onnxruntime": (onnx_runtime, "onnx", True),
+    "openvino": (openvino, "onnx", True),
+    "opencv-python-headless": (opencv, "onnx", False),
+    "ncnn": (ncnn, "onnx", False),
+    "mnn": (mnn, "onnx", False),
+}
+
+
+def answers(run, images):
+    return np.array([np.concatenate([np.ravel(each) for each in run(image[None])]) for image in images], float)
+
+
+def differences(found, expected):
+    colors = found[:, :3], expected[:, :3]
+    angles = np.degrees(np.arctan2(np.linalg.norm(np.cross(*colors), axis=1), np.einsum("ij,ij->i", *colors)))
+    return angles.max(), np.abs(found[:, 3] / expected[:, 3] - 1).max()
+
+
+def inputs_for(folder, thumbnails):
+    """The thumbnails at the model's size, then a half-masked one and a black one."""
+    size = Interpreter(model_path=str(folder / "model.tflite")).get_input_details()[0]["shape"][2:0:-1]
+    images = np.array([cv2.resize(each, size.tolist(), interpolation=cv2.INTER_AREA) for each in thumbnails])
+    images = np.concatenate([images, images[:1], images[:1] * 0])
+    images[-2, :, : size[0] // 2] = 0
+    return images
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("thumbnails", type=Path, help="a .npz with an (N, H, W, 3) array for each model, by its name")
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--only", action="append", choices=RUNTIMES)
+    arguments = parser.parse_args()
+    with np.load(arguments.thumbnails) as stored:
+        images = {folder.resolve(): inputs_for(folder, stored[folder.name]) for folder in arguments.folders}
+    expected = {folder: answers(litert(folder / "model.tflite"), each) for folder, each in images.items()}
+
+    print("| Runtime | Format | float32, largest angle | int8, largest angle |\n|---|---|---|---|")
+    failures = []
+    for package in arguments.only or RUNTIMES:
+        load, suffix, has_int8 = RUNTIMES[package]
+        cells = dict.fromkeys(LIMITS, "use float32")
+        for stem in list(LIMITS)[: 1 + has_int8]:
+            paths = [path for folder in images if (path := folder / f"{stem}.{suffix}").exists()]
+            found = [differences(answers(load(path), images[path.parent]), expected[path.parent]) for path in paths]
+            failures += [
+                (package, p, each)
+                for p, each in zip(paths, found, strict=True)
+                if not np.less_equal(each, LIMITS[stem]).all()
+            ]
+            cells[stem] = f"{np.max(found, axis=0)[0]:.3f}" if found else "no file"
+        print(f"| `{package}` {version(package)} | .{suffix} | {' | '.join(cells.values())} |", flush=True)
+    sys.exit("\n".join(f"{package} misreads {path}: {found}" for package, path, found in failures) or 0)
+
+
+if __name__ == "__main__":
+    main()
