@@ -7,6 +7,7 @@ generated schema takes longer than all the rest of loading a model.
 import contextlib
 import os
 import struct
+import threading
 from collections.abc import Iterator
 
 import numpy as np
@@ -25,7 +26,8 @@ _BUFFER_DATA = 4
 _UINT32 = struct.Struct("<I")
 _BUFFER_ALIGNMENT = 16
 _STDERR = 2
-_first_interpreter = fork_safe_lock()
+# Taken once and never given back, so nothing waits for it.
+_first_interpreter = threading.Lock()
 
 
 class Session:
