@@ -12,7 +12,7 @@
 enum { WIDTH = 4000, HEIGHT = 3000, VALUES = 3 * WIDTH * HEIGHT, SIDE = 48, RUNS = 15 };
 typedef enum { COPY, THUMBNAIL, VON_KRIES } work;
 
-static double best_ms(work what, const cc_frame *frame, uint16_t *out)
+static double best_ms(work what, const cc_frame *frame, const cc_corrections *with, uint16_t *out)
 {
     static float tensor[SIDE * SIDE * 3];
     const float light[3] = {0.5f, 1, 0.7f};
@@ -21,7 +21,8 @@ static double best_ms(work what, const cc_frame *frame, uint16_t *out)
         clock_t start = clock();
         if (what == COPY)
             memcpy(out, frame->data, frame->size_bytes);
-        else if (what == THUMBNAIL ? cc_thumbnail(frame, tensor, SIDE, SIDE) : cc_von_kries(frame, light, out, VALUES))
+        else if (what == THUMBNAIL ? cc_thumbnail_with(frame, with, tensor, SIDE, SIDE)
+                                   : cc_von_kries_with(frame, with, light, out, VALUES))
             abort();
         double ms = 1e3 * (double)(clock() - start) / CLOCKS_PER_SEC;
         best = ms < best ? ms : best;
@@ -37,11 +38,18 @@ int main(void)
     uint16_t *pixels = malloc(VALUES * sizeof *pixels), *out = malloc(VALUES * sizeof *out);
     for (int index = 0; index < VALUES; index++)
         pixels[index] = (uint16_t)(64 + rand() % 960);
-    puts("| 12 MP frame | `cc_thumbnail` | `cc_von_kries` | `memcpy` of the frame |\n|---|---|---|---|");
+    static float gains[13 * 17 * 4];
+    for (size_t index = 0; index < sizeof gains / sizeof *gains; index++)
+        gains[index] = 1 + (float)(rand() % 100) / 50;
+    const cc_corrections map = {{gains, 13, 17, 4}, NULL, 0};
+    puts("| 12 MP frame | `cc_thumbnail` | with a map | `cc_von_kries` | with a map | `memcpy` of the frame |");
+    puts("|---|---|---|---|---|---|");
     for (int index = 0; index < 3; index++) {
         cc_frame frame = {pixels, row_bytes[index] * HEIGHT, 0, WIDTH, HEIGHT, formats[index], CC_RGGB, {64}, 1023};
-        printf("| %s | %.2f ms | %.1f ms | %.1f ms |\n", names[index], best_ms(THUMBNAIL, &frame, out),
-               best_ms(VON_KRIES, &frame, out), best_ms(COPY, &frame, out));
+        printf("| %s | %.2f ms | %.2f ms | %.1f ms | %.1f ms | %.1f ms |\n", names[index],
+               best_ms(THUMBNAIL, &frame, NULL, out), best_ms(THUMBNAIL, &frame, &map, out),
+               best_ms(VON_KRIES, &frame, NULL, out), best_ms(VON_KRIES, &frame, &map, out),
+               best_ms(COPY, &frame, NULL, out));
     }
     free(pixels);
     free(out);

@@ -7,8 +7,8 @@ if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-add_library(cc_sdk STATIC
-  src/clipping.c src/color.c src/frame.c src/status.c src/thumbnail.c src/tracker.c src/von_kries.c)
+file(GLOB CC_SDK_SOURCES CONFIGURE_DEPENDS src/*.c)
+add_library(cc_sdk STATIC ${CC_SDK_SOURCES})
 target_include_directories(cc_sdk PUBLIC include)
 set_target_properties(cc_sdk PROPERTIES POSITION_INDEPENDENT_CODE ON)
 if(NOT MSVC)
@@ -40,5 +40,6 @@ target_link_libraries(cc_model PUBLIC cc_sdk "${ONNXRUNTIME_LIBRARY}")
 target_compile_definitions(cc_model INTERFACE WITH_MODEL)
 target_link_libraries(cc_check_vectors PRIVATE cc_model)
 
-add_executable(cc_estimate programs/estimate.c programs/raw_file.c)
+add_executable(cc_estimate
+  programs/estimate.c programs/correction_options.c programs/npy_file.c programs/raw_file.c)
 target_link_libraries(cc_estimate PRIVATE cc_model)

@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,6 +25,7 @@ from cc_sdk.cameras.values import Calibration, finite_array, matrix_3x3, positiv
 from cc_sdk.color import angle_deg
 from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike, write_whole
+from cc_sdk.forking import cached_property
 from cc_sdk.tables import read_table
 
 FORMAT_VERSION = 2

@@ -102,6 +102,8 @@ def refuse_black_too_high(frame: Frame, samples: Samples) -> None:
         return
     if np.count_nonzero((weakest := in_cells(samples.rgb).min(axis=0)) <= 0) <= _SUNKEN_CELLS * weakest.size:
         return
+    if not samples.peak.any():
+        return  # The fallback for a black frame says so.
     # What lies wholly under black is masked in `samples`. Zeros, as painted over a chart, still are here.
     stored, black = sample_frame(replace(frame, black_level=0), None, CELL_SAMPLES_PER_AXIS), frame.site_blacks.min()
     cells = in_cells(np.where(stored.peak > 0, stored.rgb - black, 0))

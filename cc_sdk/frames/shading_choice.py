@@ -10,7 +10,7 @@ from cc_sdk.frames.gain_field import GainField
 from cc_sdk.frames.sampling import Samples
 from cc_sdk.frames.shading import site_planes
 
-_KELVIN = 1e6 / np.linspace(500, 100, 9)
+ROUGH_KELVIN = 1e6 / np.linspace(500, 100, 9)
 # A scene's mean colour tells the light's temperature no better than this, and steps let a stream reuse its gains.
 _MIRED_STEP = 20
 
@@ -49,10 +49,11 @@ def _table_field(
 def _rough_kelvin(camera: Camera, light: np.ndarray) -> float:
     """The temperature whose white has this share of blue in its red and blue."""
     red, _, blue = (max(channel, 0) for channel in light.tolist())
-    return float(np.interp(blue / (red + blue or 1), _blue_shares(camera), _KELVIN))
+    return float(np.interp(blue / (red + blue or 1), blue_shares(camera), ROUGH_KELVIN))
 
 
 @lru_cache(maxsize=16)
-def _blue_shares(camera: Camera) -> np.ndarray:
-    red, _, blue = np.transpose([camera.white_at(kelvin) for kelvin in _KELVIN])
+def blue_shares(camera: Camera) -> np.ndarray:
+    """B / (R + B) of the camera's whites at `ROUGH_KELVIN`."""
+    red, _, blue = np.transpose([camera.white_at(kelvin) for kelvin in ROUGH_KELVIN])
     return np.maximum.accumulate(blue / (red + blue))

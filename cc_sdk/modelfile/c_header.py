@@ -1,10 +1,13 @@
 """cc_camera.h: one model's and camera's constants for the C library."""
 
+import textwrap
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cc_sdk.cameras import Camera
 from cc_sdk.cameras.colorimetry import planck_tangents, table
+from cc_sdk.frames.shading_choice import ROUGH_KELVIN, blue_shares
 from cc_sdk.modelfile.loaded import LoadedModel
 
 FORMAT_VERSION = 1
@@ -55,6 +58,8 @@ static const float CC_DAYLIGHT_WHITE[3] = {c_floats(model.daylight_white)};
 
 {_camera_definition(camera)}
 
+{_shading_definition(camera)}
+
 #endif
 """
 
@@ -71,6 +76,29 @@ def _camera_definition(camera: Camera | None) -> str:
     return (
         f"static const cc_isotherm CC_ISOTHERMS[] = {{\n{rows}}};\n"
         f"static const cc_camera CC_CAMERA = {{CC_ISOTHERMS, {len(mireds)}}};"
+    )
+
+
+def _shading_definition(camera: Camera | None) -> str:
+    start = "static const cc_shading_tables CC_SHADING_TABLES ="
+    if camera is None or (tables := camera.shading) is None:
+        return f"#define CC_SHADING_VALUES 1\n{start} {{0, 0, 0, NULL, NULL, NULL, 0, NULL}};"
+    whites = np.column_stack([blue_shares(camera), ROUGH_KELVIN])
+    arrays = {"KELVIN": tables.kelvin, "COLORS": tables.colors, "LUMINANCE": tables.luminance, "WHITES": whites}
+    # C99 promises lines of 4095 characters.
+    lines = [
+        textwrap.fill(f"static const float CC_TABLE_{name}[] = {c_floats(values)};", 120, subsequent_indent="    ")
+        for name, values in arrays.items()
+    ]
+    count, rows, columns, _ = tables.colors.shape
+    return "\n".join(
+        [
+            f"#define CC_SHADING_VALUES {tables.gains(tables.kelvin[0]).size}",
+            *lines,
+            f"{start} {{",
+            f"    {rows}, {columns}, {count}, CC_TABLE_KELVIN, CC_TABLE_COLORS, CC_TABLE_LUMINANCE, {len(whites)}, "
+            "CC_TABLE_WHITES,\n};",
+        ]
     )
 
 

@@ -13,6 +13,9 @@ from cc_sdk.forking import cached_property
 from cc_sdk.frames import Reading
 from cc_sdk.runtime import isp
 
+CHANNEL_FLOOR = 0.01
+"""It keeps gains finite. No lamp leaves a sensor's channel so empty."""
+
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
@@ -91,11 +94,11 @@ class Estimate:
 
 
 def checked_illuminant(illuminant: ArrayLike) -> np.ndarray:
-    """Three positive numbers, scaled to unit length."""
+    """Three positive numbers, scaled to unit length. None stays under `CHANNEL_FLOOR` of the largest."""
     try:
         rgb = np.asarray(illuminant, dtype=np.float64).ravel()
     except (TypeError, ValueError):
         rgb = np.empty(0)
     if rgb.size != 3 or not 0 < 1e-6 * rgb.max() < rgb.min():
         raise CCError(f"An illuminant is three finite numbers above zero, R, G, B. Received: {illuminant!r}.")
-    return unit_length(rgb / rgb.max())
+    return unit_length(np.maximum(rgb / rgb.max(), CHANNEL_FLOOR))

@@ -16,12 +16,11 @@ from cc_sdk.modelfile import LoadedModel
 from cc_sdk.modelfile.contract import NO_SIGNAL_ERROR_DEG
 from cc_sdk.modelfile.zoo import choose_model
 from cc_sdk.runtime import classical
-from cc_sdk.runtime.estimate import Estimate
+from cc_sdk.runtime.estimate import CHANNEL_FLOOR, Estimate
 from cc_sdk.runtime.loading import cached_camera, cached_model, cached_zoo_names
 
 # Profiles of one sensor, made by different routes, put daylight closer together than this.
 _SAME_SENSOR_DEG = 3.0
-_CHANNEL_FLOOR = 0.01
 
 
 class Estimator:
@@ -87,7 +86,7 @@ class Estimator:
         if balance is not None:
             rgb, camera = rgb * balance, frame.camera and with_balance(frame.camera, balance)
         return Estimate(
-            rgb=np.maximum(rgb, _CHANNEL_FLOOR * rgb.max()),
+            rgb=np.maximum(rgb, CHANNEL_FLOOR * rgb.max()),
             model=network.record.model if network else str(self.model),
             camera=camera,
             expected_error_deg=expected_error,

@@ -90,7 +90,8 @@ def _share(interval_s: float, time_constant_s: float) -> float:
 
 
 def _weight(expected_error_deg: float | None) -> float:
-    error_deg = _USUAL_ERROR_DEG if expected_error_deg is None else expected_error_deg
+    # 0 is how the C library is told that a model has none.
+    error_deg = _USUAL_ERROR_DEG if expected_error_deg is None or expected_error_deg <= 0 else expected_error_deg
     # In this order, a NaN from a user's own network counts as the most.
     return max(min(_MOST_ERROR_DEG, error_deg), _LEAST_ERROR_DEG) ** -2
 

@@ -17,6 +17,14 @@ extern "C" {
 
 /* Below 0 the call was wrong and wrote nothing. Above 0 the frame was fine but shows no light. */
 typedef enum {
+    CC_ERROR_BLACK_TOO_HIGH = -13, /* this and the next five come only from cc_check_frame */
+    CC_ERROR_BLACK_LEFT_IN = -12,
+    CC_ERROR_BYTE_ORDER = -11,
+    CC_ERROR_ROW_LENGTH = -10,
+    CC_ERROR_BLOCKS = -9,
+    CC_ERROR_PATTERN = -8,
+    CC_ERROR_CURVE = -7,
+    CC_ERROR_SHADING = -6,
     CC_ERROR_ABOVE_WHITE = -5,
     CC_ERROR_LEVELS = -4,
     CC_ERROR_BUFFER = -3,
@@ -33,11 +41,20 @@ const char *cc_status_text(cc_status status);
 
 /* ---- Frames ---- */
 
-/* 16-bit samples are in the machine's byte order, at any alignment. CC_RAW10 and CC_RAW12 are MIPI packed mosaics. */
-typedef enum { CC_BAYER16 = 1, CC_BAYER8, CC_RAW10, CC_RAW12, CC_RGB16, CC_RGB8 } cc_format;
+/* 16-bit samples are in the machine's byte order, or big-endian (_BE), at any alignment. CC_RAW10, CC_RAW12 and
+ * CC_RAW14 are MIPI packed mosaics. */
+typedef enum {
+    CC_BAYER16 = 1, CC_BAYER8, CC_RAW10, CC_RAW12, CC_RGB16, CC_RGB8, CC_RAW14, CC_BAYER16_BE, CC_RGB16_BE
+} cc_format;
 
-/* Android's SENSOR_INFO_COLOR_FILTER_ARRANGEMENT plus 1, so that a forgotten pattern is an error. */
-typedef enum { CC_RGGB = 1, CC_GRBG, CC_GBRG, CC_BGGR } cc_pattern;
+/* The first four are Android's SENSOR_INFO_COLOR_FILTER_ARRANGEMENT plus 1, so that a forgotten pattern is an error.
+ * In the others each colour covers a block of pixels: 2 x 2 is quad Bayer. */
+typedef enum {
+    CC_RGGB = 1, CC_GRBG, CC_GBRG, CC_BGGR,
+    CC_RGGB_2X2, CC_GRBG_2X2, CC_GBRG_2X2, CC_BGGR_2X2,
+    CC_RGGB_3X3, CC_GRBG_3X3, CC_GBRG_3X3, CC_BGGR_3X3,
+    CC_RGGB_4X4, CC_GRBG_4X4, CC_GBRG_4X4, CC_BGGR_4X4
+} cc_pattern;
 
 /* Linear data, before any gains or colour matrix. */
 typedef struct {
@@ -47,7 +64,7 @@ typedef struct {
     int width, height;
     cc_format format;
     cc_pattern pattern;   /* ignored for RGB */
-    float black_level[4]; /* by position in the 2 x 2 cell, or R, G, B. {64} means 64 for all */
+    float black_level[4]; /* by position in the 2 x 2 cell of pixels or blocks, or R, G, B. {64} means 64 for all */
     float white_level;    /* includes black */
 } cc_frame;
 
@@ -57,6 +74,79 @@ cc_status cc_thumbnail(const cc_frame *frame, float *tensor, int height, int wid
 /* Take the light out: black to 0, white to 65535, the smallest gain 1, highlights neutral. A mosaic stays a mosaic.
  * `out` gets unpadded rows, at most `out_count` values. It may be the data of an unpadded 16-bit frame. */
 cc_status cc_von_kries(const cc_frame *frame, const float illuminant[3], uint16_t *out, size_t out_count);
+
+/* ---- Lens shading and companding ---- */
+
+/* Gains by row, column and channel, interpolated bilinearly. The corner samples sit on the frame's corner pixels.
+ * The channels are R, G, B, or as in Android's LensShadingMap: R, green of even rows, green of odd rows, B. */
+typedef struct {
+    const float *gains; /* NULL for none; else above 0 and up to 64 */
+    int rows, columns, channels;
+} cc_shading;
+
+/* What the sensor's codes still need. Start from {0}, which is nothing. */
+typedef struct {
+    cc_shading shading; /* applies after black is subtracted; clipping is judged before it */
+    const float *curve; /* the linear value of each code, never falling; black and white are then in these units */
+    size_t curve_length;
+} cc_corrections;
+
+/* cc_thumbnail and cc_von_kries, with corrections. Those may be NULL. */
+cc_status cc_thumbnail_with(const cc_frame *frame, const cc_corrections *corrections, float *tensor, int height,
+                            int width);
+cc_status cc_von_kries_with(const cc_frame *frame, const cc_corrections *corrections, const float illuminant[3],
+                            uint16_t *out, size_t out_count);
+
+/* Fill `curve` by joining knees with straight lines: `count` pairs of a code and its linear value. The ends hold. */
+cc_status cc_curve_from_knees(const float *knees, int count, float *curve, size_t curve_length);
+
+/* A Raspberry Pi tuning file's tables. A bundle's cc_camera.h defines CC_SHADING_TABLES. */
+typedef struct {
+    int rows, columns, count;    /* count is 0 if the camera has no tables */
+    const float *kelvin;         /* count rising temperatures */
+    const float *colors;         /* count x rows x columns x (red, blue), at the centres of cells */
+    const float *luminance;      /* rows x columns */
+    int white_count;
+    const float *whites;         /* white_count x (B / (R + B) of a white, kelvin), rising */
+} cc_shading_tables;
+
+/* The part of the sensor that a frame shows, as libcamera states it. {0} is all of it, with no flip. */
+typedef struct {
+    int x, y, width, height, sensor_width, sensor_height;
+    bool hflip, vflip;
+} cc_sensor_mode;
+
+/* The map for a light, such as the tracker's. `mode` may be NULL. `gains` needs room for CC_SHADING_VALUES floats, and
+ * must outlive `shading`. With no tables, `shading` is set to none. */
+cc_status cc_shading_for_light(const cc_shading_tables *tables, const cc_sensor_mode *mode, const float illuminant[3],
+                               float *gains, size_t gains_count, cc_shading *shading);
+
+/* The same before the light is known, from the frame's mean colour. It sets the shading in `corrections`: to none for
+ * RGB, which an ISP has corrected. */
+cc_status cc_shading_for_frame(const cc_shading_tables *tables, const cc_sensor_mode *mode, const cc_frame *frame,
+                               float *gains, size_t gains_count, cc_corrections *corrections);
+
+/* ---- An ISP's statistics ---- */
+
+typedef struct {
+    const float *sums;      /* rows x columns x (R, G, B), with black subtracted */
+    const uint32_t *counts; /* rows x columns: the pixels in each sum. A zone with none is masked */
+    int rows, columns;
+    float white_level;       /* of one pixel, above black */
+    float gains[3];          /* what the ISP applied before it measured, or {0} */
+    float camera_to_srgb[9]; /* and then this, row by row, or {0} */
+    cc_shading shading;      /* only if the ISP measures before it corrects shading. One gain per zone will do */
+} cc_statistics;
+
+/* cc_thumbnail for statistics. The gains and the matrix are undone, so the loop cannot feed on itself. */
+cc_status cc_statistics_thumbnail(const cc_statistics *statistics, float *tensor, int height, int width);
+
+/* ---- Bring-up ---- */
+
+/* Whether the pixels fit what the frame states: its pattern, byte order, row length and levels. Call it once, on a
+ * lit frame, not on each. With CC_ERROR_PATTERN or CC_ERROR_BLOCKS, `likely` gets a pattern that fits, or that does
+ * with red and blue exchanged. `corrections` and `likely` may be NULL. */
+cc_status cc_check_frame(const cc_frame *frame, const cc_corrections *corrections, cc_pattern *likely);
 
 /* ---- From an illuminant, at any scale ---- */
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cc_camera.h"
+#include "correction_options.h"
 #include "model.h"
 #include "raw_file.h"
 
@@ -35,11 +36,37 @@ static cc_status check_length(const cc_frame *frame)
     return is_too_long ? CC_ERROR_BUFFER : CC_OK;
 }
 
-static bool estimate(model *network, const cc_frame *frame)
+static bool has_its_layout(const cc_frame *frame, const cc_corrections *corrections)
+{
+    cc_pattern likely = frame->pattern;
+    cc_status status = cc_check_frame(frame, corrections, &likely);
+    /* On the command line, a black level of 0 is one that somebody chose. */
+    if (status == CC_ERROR_BLACK_LEFT_IN || !is_error(status))
+        return true;
+    if (likely != frame->pattern)
+        fprintf(stderr, "The pattern is likely %s, or that with R and B exchanged.\n", pattern_name(likely));
+    if (status <= CC_ERROR_PATTERN)
+        fprintf(stderr, "If the options are right, add --no-pixel-checks.\n");
+    return false;
+}
+
+/* With no map stated, a mosaic gets the tables of the camera's tuning file. */
+static bool prepare(const cc_frame *frame, correction_options *options)
+{
+    static float gains[CC_SHADING_VALUES];
+    if (!options->is_trusted && !has_its_layout(frame, &options->corrections))
+        return false;
+    if (options->is_shading_stated)
+        return true;
+    return !is_error(cc_shading_for_frame(&CC_SHADING_TABLES, &options->mode, frame, gains, CC_SHADING_VALUES,
+                                          &options->corrections));
+}
+
+static bool estimate(model *network, const cc_frame *frame, const cc_corrections *corrections)
 {
     static float tensor[CC_MODEL_HEIGHT * CC_MODEL_WIDTH * 3];
     float illuminant[3], gains[3], expected_error_deg;
-    cc_status status = cc_thumbnail(frame, tensor, CC_MODEL_HEIGHT, CC_MODEL_WIDTH);
+    cc_status status = cc_thumbnail_with(frame, corrections, tensor, CC_MODEL_HEIGHT, CC_MODEL_WIDTH);
     if (is_error(status) || !model_run(network, tensor, illuminant, &expected_error_deg) ||
         is_error(cc_gains(illuminant, gains)))
         return false;
@@ -52,16 +79,19 @@ static bool estimate(model *network, const cc_frame *frame)
 int main(int argc, char **argv)
 {
     cc_frame frame;
+    correction_options options;
     if (argc < 3) {
-        fprintf(stderr, "Usage: cc_estimate MODEL FILE " RAW_FILE_OPTIONS "\n");
+        fprintf(stderr, "Usage: cc_estimate MODEL FILE " RAW_FILE_OPTIONS " " CORRECTION_OPTIONS "\n");
         return EXIT_FAILURE;
     }
-    void *data = parse_frame_options(argc - 3, argv + 3, &frame) ? read_file(argv[2], &frame.size_bytes) : NULL;
+    void *data = parse_all_options(argc - 3, argv + 3, &frame, &options) ? read_file(argv[2], &frame.size_bytes) : NULL;
     frame.data = data;
-    model *network = data && !is_error(check_length(&frame)) ? model_open(argv[1]) : NULL;
-    bool done = network && estimate(network, &frame);
+    bool is_ready = data && !is_error(check_length(&frame)) && prepare(&frame, &options);
+    model *network = is_ready ? model_open(argv[1]) : NULL;
+    bool done = network && estimate(network, &frame, &options.corrections);
     if (network)
         model_close(network);
+    free_correction_options(&options);
     free(data);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -7,15 +7,14 @@
 
 #define LARGEST_FILE_BYTES (1L << 30)
 
-static bool is(const char *text, const char *lower_case)
+bool is(const char *text, const char *other)
 {
-    while (*text && tolower((unsigned char)*text) == *lower_case)
-        text++, lower_case++;
-    return !*text && !*lower_case;
+    while (*text && tolower((unsigned char)*text) == tolower((unsigned char)*other))
+        text++, other++;
+    return !*text && !*other;
 }
 
-/* Up to `most` numbers from 0 to a billion. Returns how many, or 0 if the text is anything else. */
-static int parse_numbers(const char *text, char separator, bool whole, float *numbers, int most)
+int parse_numbers(const char *text, char separator, bool whole, float *numbers, int most)
 {
     for (int count = 0; count < most; count++) {
         char *end;
@@ -29,12 +28,20 @@ static int parse_numbers(const char *text, char separator, bool whole, float *nu
     return 0;
 }
 
+const char *pattern_name(cc_pattern pattern)
+{
+    static const char *const names[] = {
+        "RGB",      "RGGB",     "GRBG",     "GBRG",     "BGGR",     "RGGB_2X2", "GRBG_2X2", "GBRG_2X2", "BGGR_2X2",
+        "RGGB_3X3", "GRBG_3X3", "GBRG_3X3", "BGGR_3X3", "RGGB_4X4", "GRBG_4X4", "GBRG_4X4", "BGGR_4X4",
+    };
+    return names[pattern];
+}
+
 /* A cc_pattern, 0 for RGB, or -1. */
 static int parse_pattern(const char *text)
 {
-    static const char *const names[] = {"rgb", "rggb", "grbg", "gbrg", "bggr"};
-    int pattern = CC_BGGR;
-    while (pattern >= 0 && !is(text, names[pattern]))
+    int pattern = CC_BGGR_4X4;
+    while (pattern >= 0 && !is(text, pattern_name((cc_pattern)pattern)))
         pattern--;
     return pattern;
 }
@@ -49,7 +56,7 @@ bool parse_frame_options(int count, char **options, cc_frame *frame)
 {
     float size[2] = {0, 0}, bits = 0, stride = 0, white = -1;
     int pattern = -1, blacks = 0;
-    bool packed = false;
+    bool packed = false, is_big = false;
     *frame = (cc_frame){0};
     for (int index = 0; index < count; index++) {
         const char *name = options[index];
@@ -61,6 +68,7 @@ bool parse_frame_options(int count, char **options, cc_frame *frame)
         if (!((is(name, "--size") && parse_numbers(value, 'x', true, size, 2) == 2) ||
               (is(name, "--bits") && parse_numbers(value, ',', true, &bits, 1) && bits >= 1 && bits <= 16) ||
               (is(name, "--stride") && parse_numbers(value, ',', true, &stride, 1)) ||
+              (is(name, "--byte-order") && ((is_big = is(value, "big")) || is(value, "little"))) ||
               (is(name, "--pattern") && (pattern = parse_pattern(value)) >= 0) ||
               (is(name, "--black-level") && (blacks = parse_numbers(value, ',', false, frame->black_level, 4))) ||
               (is(name, "--white-level") && parse_numbers(value, ',', false, &white, 1))))
@@ -70,15 +78,18 @@ bool parse_frame_options(int count, char **options, cc_frame *frame)
         return refuse("State the size, bits, pattern and black level", "");
     if (blacks != 1 && blacks != (pattern ? 4 : 3))
         return refuse("The black level is one number, four by position for a mosaic, or three for RGB", "");
-    if (packed && (!pattern || (bits != 10 && bits != 12)))
-        return refuse("Only 10-bit and 12-bit mosaics are packed", "");
+    const float *black = frame->black_level;
+    if (blacks > 1 && black[0] > 0 && black[1] == 0 && black[2] == 0 && black[3] == 0)
+        return refuse("No sensor has a black level in its first channel alone: give one number for all", "");
+    if (packed && (!pattern || is_big || (bits != 10 && bits != 12 && bits != 14)))
+        return refuse("Only mosaics of 10, 12 and 14 bits are packed, and they have one byte order", "");
 
     if (packed)
-        frame->format = bits == 10 ? CC_RAW10 : CC_RAW12;
+        frame->format = bits == 10 ? CC_RAW10 : bits == 12 ? CC_RAW12 : CC_RAW14;
     else if (pattern)
-        frame->format = bits > 8 ? CC_BAYER16 : CC_BAYER8;
+        frame->format = bits <= 8 ? CC_BAYER8 : is_big ? CC_BAYER16_BE : CC_BAYER16;
     else
-        frame->format = bits > 8 ? CC_RGB16 : CC_RGB8;
+        frame->format = bits <= 8 ? CC_RGB8 : is_big ? CC_RGB16_BE : CC_RGB16;
     frame->pattern = (cc_pattern)pattern;
     frame->width = (int)size[0];
     frame->height = (int)size[1];

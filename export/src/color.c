@@ -46,7 +46,6 @@ uint32_t cc_fixed_point(float gain, int fraction_bits, uint32_t max_code)
 }
 
 static float dot(const float a[3], const float b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
-static float blend(float first, float second, float share) { return first + share * (second - first); }
 
 /* Robertson's method. Returns the isotherm before the light, with the share of the way to the next in `share`; that is
  * outside 0..1 for a light beyond either end. */
@@ -67,11 +66,11 @@ bool cc_temperature(const cc_camera *camera, const float illuminant[3], float *c
     if (!camera || camera->count < 2 || !cct_kelvin || !duv || !cc_plausible_light(illuminant, light))
         return false;
     const cc_isotherm *line = locate(camera, light, &share);
-    float distance = blend(dot(line[0].across, light) / dot(line[0].scale, light),
-                           dot(line[1].across, light) / dot(line[1].scale, light), share);
+    float distance = cc_blend(dot(line[0].across, light) / dot(line[0].scale, light),
+                              dot(line[1].across, light) / dot(line[1].scale, light), share);
     if (!(share >= 0 && share <= 1 && fabsf(distance) <= LARGEST_DUV))
         return false;
-    *cct_kelvin = 1e6f / blend(line[0].mired, line[1].mired, share);
+    *cct_kelvin = 1e6f / cc_blend(line[0].mired, line[1].mired, share);
     *duv = distance;
     return true;
 }
@@ -84,6 +83,6 @@ bool cc_camera_to_srgb(const cc_camera *camera, const float illuminant[3], float
     const cc_isotherm *line = locate(camera, light, &share);
     share = cc_min(cc_max(share, 0), 1);
     for (int entry = 0; entry < 9; entry++)
-        matrix[entry] = blend(line[0].camera_to_srgb[entry], line[1].camera_to_srgb[entry], share);
+        matrix[entry] = cc_blend(line[0].camera_to_srgb[entry], line[1].camera_to_srgb[entry], share);
     return true;
 }

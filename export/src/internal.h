@@ -4,14 +4,51 @@
 
 #include "cc_sdk.h"
 
-/* A checked frame. A site is a position in the Bayer cell, or a channel of RGB. */
+#define CC_SAMPLES_PER_AXIS 176
+/* From this share of the clip level upwards a pixel counts as clipped. */
+#define CC_CLIP_MARGIN 0.98f
+#define CC_LARGEST_BLOCK 4
+
+/* A checked map. Along each axis, pixel p lies at node (p + offset) * scale. */
+typedef struct {
+    const float *gains;
+    int rows, columns, channels;
+    float offset[2], scale[2];
+    float least[4], least_green; /* of each channel, and of the mean of two greens */
+} cc_map;
+
+/* A place between two nodes of a map's axis: the first's index in its gains, the step to the second, the share. */
+typedef struct {
+    size_t index, next;
+    float share;
+} cc_place;
+
+/* The gain of each site near pixel (y, x), and how far before and after it that holds. {0} holds nowhere. */
+typedef struct {
+    int y, x;
+    float reach_y[2], reach_x[2], gain[4], per_y[4], per_x[4], per_xy[4];
+} cc_patch;
+
+/* Checked statistics. */
+typedef struct {
+    const cc_statistics *given;
+    float srgb_to_camera[9], gains[3];
+    bool clips[2]; /* after the gains, and after the matrix */
+} cc_zones;
+
+/* A checked frame. A site is a position in the 2 x 2 cell of pixels or blocks, or a channel of RGB. */
 typedef struct {
     const uint8_t *data;
     size_t stride_bytes;
     cc_format format;
-    int width, height, period, sites;
+    const cc_zones *zones; /* in place of data */
+    int width, height, block, period, sites;
     unsigned red_site;
     float site_black[4], highest_black, span;
+    const float *curve;
+    unsigned last_code;
+    bool has_whole_values; /* not so statistics, or a curve to fractions */
+    cc_map map;
 } cc_view;
 
 /* The sparse grid that an estimate looks at. */
@@ -20,7 +57,7 @@ typedef struct {
     int rows, columns, top, left, row_step, column_step;
 } cc_grid;
 
-/* A pixel or Bayer cell less black. `peak` is its largest stored value; a masked one is 0 throughout. */
+/* A pixel or a period of the pattern, less black. `peak` is its largest value before shading. If masked, all is 0. */
 typedef struct {
     float rgb[3], peak;
 } cc_sample;
@@ -32,21 +69,120 @@ typedef struct {
     double sums[3];
 } cc_survey;
 
-cc_status cc_view_frame(const cc_frame *frame, cc_view *view);
-/* The stored values of a row: `width` of them for a mosaic, three times that for RGB. */
-void cc_read_row(const cc_view *view, int y, uint16_t *row);
+/* The few thousand samples that the checks look at, in cells of CC_CELL_SIDE squared. */
+#define CC_CELL_SIDE 8
+#define CC_MOST_CELLS_PER_AXIS 6
 
+/* frame.c */
+cc_status cc_view_frame(const cc_frame *frame, const cc_corrections *corrections, cc_view *view);
+
+/* curve.c */
+cc_status cc_view_curve(const cc_corrections *corrections, cc_view *view);
+
+/* shading.c. The corner nodes sit on the corner pixels. */
+cc_status cc_view_map(const cc_shading *shading, int height, int width, cc_map *map);
+
+/* statistics.c: a zone's mean raw colour. */
+void cc_zone_at(const cc_zones *zones, int row, int column, float rgb[3]);
+
+/* pixels.c. A row has `width` codes for a mosaic, and three times that for RGB. `first` and `count` keep packed
+ * groups whole. */
+void cc_read_codes(const cc_view *view, int y, unsigned first, unsigned count, uint16_t *codes);
+uint16_t cc_code_at(const cc_view *view, int y, unsigned index);
 cc_grid cc_grid_over(const cc_view *view, int per_axis);
+cc_grid cc_grid_within(const cc_view *view, int top, int left, int bottom, int right, int per_axis);
 cc_sample cc_sample_at(const cc_grid *grid, int row, int column);
+cc_sample cc_shaded_sample_at(const cc_grid *grid, int row, int column, cc_patch *patch);
+/* The mean of each site, less black; all 0 if masked. */
+void cc_sites_at(const cc_grid *grid, int row, int column, float sites[4]);
 cc_survey cc_survey_grid(const cc_grid *grid);
 
-/* The level above black at which the frame really clips. */
-cc_status cc_clip_level(const cc_grid *grid, const cc_survey *survey, float *level);
+/* clipping.c: the level above black at which the samples clip; and that looked for between them too. */
+bool cc_is_far_above_white(const cc_grid *grid, const cc_survey *survey);
+float cc_clip_level(const cc_grid *grid, const cc_survey *survey);
+float cc_highlight_level(const cc_grid *grid, const cc_survey *survey);
+
+/* thumbnail.c */
+cc_status cc_view_thumbnail(const cc_view *view, float *tensor, int height, int width);
+
+/* check_pattern.c */
+cc_grid cc_cells_of(const cc_grid *grid);
+cc_status cc_check_pattern(const cc_grid *grid, cc_pattern *likely);
 
 /* Scale a colour so that its largest channel is 1 and none is under 0.01. False unless all are finite and above 0. */
 bool cc_plausible_light(const float illuminant[3], float light[3]);
 
 static inline float cc_min(float a, float b) { return a < b ? a : b; }
 static inline float cc_max(float a, float b) { return a > b ? a : b; }
+static inline int cc_least(int a, int b) { return a < b ? a : b; }
+static inline int cc_most(int a, int b) { return a > b ? a : b; }
+static inline float cc_blend(float first, float second, float share) { return first + share * (second - first); }
+
+static inline int cc_bits(cc_format format)
+{
+    switch (format) {
+    case CC_BAYER8:
+    case CC_RGB8:
+        return 8;
+    case CC_RAW10:
+        return 10;
+    case CC_RAW12:
+        return 12;
+    case CC_RAW14:
+        return 14;
+    default:
+        return 16;
+    }
+}
+
+static inline unsigned cc_values_per_row(const cc_view *view)
+{
+    return (unsigned)view->width * (view->period == 1 ? 3 : 1);
+}
+
+static inline float cc_linear(const cc_view *view, unsigned code)
+{
+    return view->curve ? view->curve[code < view->last_code ? code : view->last_code] : (float)code;
+}
+
+/* Red's neighbours are green, and blue lies across from it. */
+static inline int cc_site_color(const cc_view *view, int site)
+{
+    return view->period == 1 ? site : ((site ^ (int)view->red_site) + 1) / 2;
+}
+
+/* The map's channel for a site. The green of RGB lies halfway from this one to the next, if there are four. */
+static inline int cc_site_channel(const cc_view *view, int site)
+{
+    int color = cc_site_color(view, site);
+    return view->map.channels == 3 || color == 0 ? color : color == 2 ? 3 : 1 + site / 2;
+}
+
+static inline bool cc_has_two_greens(const cc_view *view, int site)
+{
+    return view->period == 1 && site == 1 && view->map.channels == 4;
+}
+
+/* Axis 0 runs down, and 1 across. */
+static inline cc_place cc_locate(const cc_map *map, int axis, int pixel)
+{
+    int nodes = axis ? map->columns : map->rows;
+    size_t step = (size_t)map->channels * (size_t)(axis ? 1 : map->columns);
+    float position = ((float)pixel + map->offset[axis]) * map->scale[axis];
+    int node = cc_most(cc_least((int)position, nodes - 2), 0);
+    return (cc_place){(size_t)node * step, nodes > 1 ? step : 0, position - (float)node};
+}
+
+static inline float cc_map_at(const cc_map *map, cc_place y, cc_place x, int channel)
+{
+    const float *above = map->gains + y.index + x.index + channel, *below = above + y.next;
+    return cc_blend(cc_blend(above[0], below[0], y.share), cc_blend(above[x.next], below[x.next], y.share), x.share);
+}
+
+static inline float cc_site_gain(const cc_view *view, cc_place y, cc_place x, int site)
+{
+    float gain = cc_map_at(&view->map, y, x, cc_site_channel(view, site));
+    return cc_has_two_greens(view, site) ? (gain + cc_map_at(&view->map, y, x, 2)) / 2 : gain;
+}
 
 #endif

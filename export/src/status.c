@@ -3,8 +3,25 @@
 const char *cc_status_text(cc_status status)
 {
     switch (status) {
+    case CC_ERROR_BLACK_TOO_HIGH:
+        return "black_level seems too high: much of the frame lies below it";
+    case CC_ERROR_BLACK_LEFT_IN:
+        return "black_level is 0, but all three channels bottom out at one value far above that";
+    case CC_ERROR_BYTE_ORDER:
+        return "the bytes of each 16-bit word seem to be swapped: state the other byte order";
+    case CC_ERROR_ROW_LENGTH:
+        return "the greens lie in columns, as when each row starts a pixel early or late: check the width and stride";
+    case CC_ERROR_BLOCKS:
+        return "the colours come in blocks of another size than the pattern's: quad Bayer for Bayer, or the reverse";
+    case CC_ERROR_PATTERN:
+        return "the greens are not where the pattern has them, as after a flip or a crop by one pixel";
+    case CC_ERROR_CURVE:
+        return "a curve has 2 to 65537 finite values from 0 up that never fall, and its knees have rising codes";
+    case CC_ERROR_SHADING:
+        return "a shading map has 3 or 4 channels of gains above 0 and up to 64, and a crop lies inside its sensor";
     case CC_ERROR_ABOVE_WHITE:
-        return "pixels are several times above white_level; a Pi 5 shifts samples to the top of 16 bits";
+        return "pixels are several times above white_level; a Pi 5 shifts samples to the top of 16 bits, or the "
+               "byte order is wrong";
     case CC_ERROR_LEVELS:
         return "white_level must be above black_level, which is 0 or more, and within the format's range";
     case CC_ERROR_BUFFER:
@@ -12,7 +29,8 @@ const char *cc_status_text(cc_status status)
     case CC_ERROR_LAYOUT:
         return "a frame needs a format, a mosaic's pattern, sides up to 65535, and packed rows of whole groups";
     case CC_ERROR_ARGUMENT:
-        return "a pointer is null, a size or interval is out of range, or an illuminant is not three positive numbers";
+        return "a pointer is null, a size or interval is out of range, or an illuminant, gains or a matrix are "
+               "impossible";
     case CC_OK:
         return "ok";
     case CC_NO_SIGNAL_BLACK:

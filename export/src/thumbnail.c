@@ -4,12 +4,20 @@
 
 #include "internal.h"
 
-#define SAMPLES_PER_AXIS 176
 #define SAMPLES_PER_CELL 3
 #define LONGEST_SIDE 1024
-#define CLIP_MARGIN 0.98f
-#define FEW_CODES 4
 #define LEAST_UNCLIPPED_SHARE 0.01
+/* cc_sdk/frames/black.py explains these. */
+#define DARK_CODES 4
+#define DARK_SHARE_OF_SPAN 0.02
+#define DARK_SHARE_OF_BLACK 0.25
+#define DARK_SHARE_OF_DIP 0.25
+#define BLACK_ERROR 0.002
+#define PICTURE_VARIANCE 1.25
+#define LEAST_VARIANCE 1e-9
+#define COLORED 0.7
+#define LIT_IF_COLORED 0.5
+#define LIT_IF_NEUTRAL 2.0
 
 /* How much of a sample lies in a cell, where a sample is `cells` units long and a cell `samples`. */
 static int overlap(int sample, int samples, int cell, int cells)
@@ -20,12 +28,14 @@ static int overlap(int sample, int samples, int cell, int cells)
 }
 
 /* Average the usable samples in one cell. Returns their total overlap with it. */
-static float average_cell(const cc_grid *grid, float limit, int y, int height, int x, int width, float cell[3])
+static float average_cell(const cc_grid *grid, cc_patch *patch, float limit, int y, int height, int x, int width,
+                          float cell[3])
 {
     float sums[3] = {0, 0, 0}, total = 0;
     for (int row = y * grid->rows / height; row * height < (y + 1) * grid->rows; row++)
         for (int column = x * grid->columns / width; column * width < (x + 1) * grid->columns; column++) {
-            cc_sample sample = cc_sample_at(grid, row, column);
+            cc_sample sample = grid->view->map.gains ? cc_shaded_sample_at(grid, row, column, patch)
+                                                     : cc_sample_at(grid, row, column);
             if (sample.peak <= 0 || sample.peak >= limit)
                 continue;
             float weight = (float)(overlap(row, grid->rows, y, height) * overlap(column, grid->columns, x, width));
@@ -43,7 +53,8 @@ static bool is_noise(const cc_grid *grid, const cc_survey *survey)
 {
     double span = grid->view->span;
     double signal = fmax(survey->sums[0], fmax(survey->sums[1], survey->sums[2])) / grid->rows / grid->columns;
-    if (signal > fmax(fmax(0.02 * span, FEW_CODES), fmax(grid->view->highest_black, -survey->lowest) / 4))
+    double dark = fmax(DARK_SHARE_OF_SPAN * span, grid->view->has_whole_values ? DARK_CODES : 0);
+    if (signal > fmax(dark, fmax(DARK_SHARE_OF_BLACK * grid->view->highest_black, -DARK_SHARE_OF_DIP * survey->lowest)))
         return false;
     /* Diagonal neighbours, since row and column noise are no picture either. */
     double pairs = 0, sums[3] = {0, 0, 0}, both[3] = {0, 0, 0}, squares = 0, differences = 0;
@@ -62,13 +73,14 @@ static bool is_noise(const cc_grid *grid, const cc_survey *survey)
             }
         }
     if (pairs == 0)
-        return signal <= 0.002 * span;
+        return signal <= BLACK_ERROR * span;
     double variance = (squares - (both[0] * both[0] + both[1] * both[1] + both[2] * both[2]) / pairs / 2) / (6 * pairs);
     double noise_variance = differences / (6 * pairs), mean = fmax(sums[0], fmax(sums[1], sums[2])) / pairs;
-    bool has_picture = variance > 1.25 * noise_variance + 1e-9 * survey->top * survey->top;
+    bool has_picture = variance > PICTURE_VARIANCE * noise_variance + LEAST_VARIANCE * survey->top * survey->top;
     /* In a coarse grid neighbours are unrelated, as in noise, but light has a colour and noise has none. */
-    bool has_color = fmin(sums[0], fmin(sums[1], sums[2])) / pairs < 0.7 * mean;
-    return !has_picture && mean <= fmax((has_color ? 0.5 : 2) * sqrt(noise_variance), 0.002 * span);
+    bool has_color = fmin(sums[0], fmin(sums[1], sums[2])) / pairs < COLORED * mean;
+    double lit = (has_color ? LIT_IF_COLORED : LIT_IF_NEUTRAL) * sqrt(noise_variance);
+    return !has_picture && mean <= fmax(lit, BLACK_ERROR * span);
 }
 
 static cc_status fill(const cc_grid *grid, const cc_survey *survey, float limit, float *tensor, int height, int width)
@@ -76,10 +88,11 @@ static cc_status fill(const cc_grid *grid, const cc_survey *survey, float limit,
     if (survey->unmasked == 0)
         return CC_NO_SIGNAL_BLACK;
     double usable = 0;
+    cc_patch patch = {0};
     float brightest[3] = {0, 0, 0};
     for (int y = 0; y < height; y++)
         for (int x = 0; x < width; x++, tensor += 3) {
-            usable += average_cell(grid, limit, y, height, x, width, tensor);
+            usable += average_cell(grid, &patch, limit, y, height, x, width, tensor);
             for (int color = 0; color < 3; color++)
                 brightest[color] = cc_max(brightest[color], tensor[color]);
         }
@@ -90,21 +103,29 @@ static cc_status fill(const cc_grid *grid, const cc_survey *survey, float limit,
     return brightest[0] > 0 && brightest[1] > 0 && brightest[2] > 0 ? CC_OK : CC_NO_SIGNAL_CHANNEL;
 }
 
-cc_status cc_thumbnail(const cc_frame *frame, float *tensor, int height, int width)
+cc_status cc_view_thumbnail(const cc_view *view, float *tensor, int height, int width)
 {
     if (!tensor || height < 1 || width < 1 || height > LONGEST_SIDE || width > LONGEST_SIDE)
         return CC_ERROR_ARGUMENT;
-    cc_view view;
-    cc_status status = cc_view_frame(frame, &view);
-    if (status != CC_OK)
-        return status;
-    int per_axis = SAMPLES_PER_CELL * (height > width ? height : width);
-    cc_grid grid = cc_grid_over(&view, per_axis > SAMPLES_PER_AXIS ? per_axis : SAMPLES_PER_AXIS);
+    cc_grid grid = cc_grid_over(view, cc_most(SAMPLES_PER_CELL * cc_most(height, width), CC_SAMPLES_PER_AXIS));
     cc_survey survey = cc_survey_grid(&grid);
-    float level;
-    if ((status = cc_clip_level(&grid, &survey, &level)) != CC_OK)
-        return status;
-    if ((status = fill(&grid, &survey, CLIP_MARGIN * level, tensor, height, width)) != CC_OK)
+    if (cc_is_far_above_white(&grid, &survey))
+        return CC_ERROR_ABOVE_WHITE;
+    cc_status status = fill(&grid, &survey, CC_CLIP_MARGIN * cc_clip_level(&grid, &survey), tensor, height, width);
+    if (status != CC_OK)
         memset(tensor, 0, (size_t)height * (size_t)width * 3 * sizeof *tensor);
     return status;
+}
+
+cc_status cc_thumbnail_with(const cc_frame *frame, const cc_corrections *corrections, float *tensor, int height,
+                            int width)
+{
+    cc_view view;
+    cc_status status = cc_view_frame(frame, corrections, &view);
+    return status == CC_OK ? cc_view_thumbnail(&view, tensor, height, width) : status;
+}
+
+cc_status cc_thumbnail(const cc_frame *frame, float *tensor, int height, int width)
+{
+    return cc_thumbnail_with(frame, NULL, tensor, height, width);
 }

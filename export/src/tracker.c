@@ -20,6 +20,7 @@
 #define SURE_ERRORS 3.0
 #define USUAL_ERROR_DEG 2.0
 #define LEAST_ERROR_DEG 0.5
+#define MOST_ERROR_DEG 180.0
 #define DEGREES_PER_RADIAN 57.29577951308232
 
 static double share_of(double interval_s, double time_constant_s) { return -expm1(-interval_s / time_constant_s); }
@@ -96,7 +97,8 @@ cc_status cc_tracker_update(cc_tracker *tracker, const float illuminant[3], floa
     double rgb[3] = {light[0], light[1], light[2]}, length = sqrt(dot(rgb, rgb));
     for (int color = 0; color < 3; color++)
         rgb[color] /= length;
-    double error_deg = expected_error_deg > 0 ? fmax(expected_error_deg, LEAST_ERROR_DEG) : USUAL_ERROR_DEG;
+    double error_deg = expected_error_deg > 0 ? expected_error_deg : USUAL_ERROR_DEG;
+    error_deg = fmin(fmax(error_deg, LEAST_ERROR_DEG), MOST_ERROR_DEG);
     double weight = 1 / (error_deg * error_deg), since_estimate_s = tracker->skipped_s + interval_s;
 
     if (!tracker->started) {

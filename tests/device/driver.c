@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cc_camera.h"
+#include "correction_options.h"
 #include "raw_file.h"
 
 static void print(const float *values, int count)
@@ -12,26 +13,77 @@ static void print(const float *values, int count)
         printf("%.9g ", values[index]);
 }
 
-/* thumbnail|von_kries|in_place FILE HEIGHT WIDTH OPTIONS: prints the status, and writes the output over FILE. */
+static void write_file(const char *path, const void *data, size_t bytes)
+{
+    FILE *file = fopen(path, "wb");
+    fwrite(data, bytes, 1, file);
+    fclose(file);
+}
+
+/* thumbnail|von_kries|in_place|check FILE HEIGHT WIDTH OPTIONS: prints the status, and writes the output over FILE. */
 static int convert_frame(int argc, char **argv)
 {
+    static float gains[CC_SHADING_VALUES];
+    const float light[3] = {0.5f, 1, 0.8f};
     cc_frame frame;
-    if (!parse_frame_options(argc - 5, argv + 5, &frame))
+    correction_options options;
+    if (!parse_all_options(argc - 5, argv + 5, &frame, &options))
         return EXIT_FAILURE;
     int height = atoi(argv[3]), width = atoi(argv[4]);
     bool is_thumbnail = !strcmp(argv[1], "thumbnail"), in_place = !strcmp(argv[1], "in_place");
     size_t count = (size_t)height * (size_t)width, bytes = count * (is_thumbnail ? 12 : 2);
     void *data = read_file(argv[2], &frame.size_bytes), *out = in_place ? data : memset(malloc(bytes), 0x7F, bytes);
-    const float light[3] = {0.5f, 1, 0.8f};
     frame.data = data;
-    printf("%d\n", is_thumbnail ? cc_thumbnail(&frame, out, height, width) : cc_von_kries(&frame, light, out, count));
-    FILE *file = fopen(argv[2], "wb");
-    fwrite(out, bytes, 1, file);
-    fclose(file);
+    cc_corrections *with = &options.corrections;
+    cc_status status = CC_OK;
+    cc_pattern likely = frame.pattern;
+    if (options.mode.sensor_width && is_thumbnail)
+        status = cc_shading_for_frame(&CC_SHADING_TABLES, &options.mode, &frame, gains, CC_SHADING_VALUES, with);
+    else if (options.mode.sensor_width)
+        status = cc_shading_for_light(&CC_SHADING_TABLES, &options.mode, light, gains, CC_SHADING_VALUES,
+                                      &with->shading);
+    if (status == CC_OK && !strcmp(argv[1], "check"))
+        status = cc_check_frame(&frame, with, &likely);
+    else if (status == CC_OK && is_thumbnail)
+        status = cc_thumbnail_with(&frame, with, out, height, width);
+    else if (status == CC_OK)
+        status = cc_von_kries_with(&frame, with, light, out, count);
+    printf("%d %s\n", status, pattern_name(likely));
+    write_file(argv[2], out, bytes);
     if (!in_place)
         free(out);
     free(data);
+    free_correction_options(&options);
     return EXIT_SUCCESS;
+}
+
+static float *scan(size_t count)
+{
+    float *values = count ? malloc(count * sizeof *values) : NULL;
+    for (size_t index = 0; index < count; index++)
+        if (scanf("%f", &values[index]) != 1)
+            abort();
+    return values;
+}
+
+/* ROWS COLUMNS WHITE GAINS MATRIX MAP_ROWS MAP_COLUMNS MAP_CHANNELS SUMS COUNTS MAP -> status and a 48 x 48 tensor. */
+static void statistics(void)
+{
+    static float tensor[48 * 48 * 3];
+    float *head = scan(18);
+    size_t zones = (size_t)(head[0] * head[1]);
+    float *sums = scan(3 * zones), *counts = scan(zones), *map = scan((size_t)(head[15] * head[16] * head[17]));
+    uint32_t *whole = malloc(zones * sizeof *whole);
+    for (size_t zone = 0; zone < zones; zone++)
+        whole[zone] = (uint32_t)counts[zone];
+    cc_statistics given = {.sums = sums, .counts = whole, .rows = (int)head[0], .columns = (int)head[1]};
+    given.white_level = head[2];
+    memcpy(given.gains, head + 3, sizeof given.gains);
+    memcpy(given.camera_to_srgb, head + 6, sizeof given.camera_to_srgb);
+    given.shading = (cc_shading){map, (int)head[15], (int)head[16], (int)head[17]};
+    printf("%d ", cc_statistics_thumbnail(&given, tensor, 48, 48));
+    print(tensor, 48 * 48 * 3);
+    free(head), free(sums), free(counts), free(map), free(whole);
 }
 
 /* R G B -> status, gains, gains from one, kelvin, Duv, camera_to_srgb. What is not written stays 0. */
@@ -110,6 +162,8 @@ int main(int argc, char **argv)
         colors();
     else if (!strcmp(argv[1], "fixed_points"))
         fixed_points();
+    else if (!strcmp(argv[1], "statistics"))
+        statistics();
     else if (!strcmp(argv[1], "track"))
         track();
     else

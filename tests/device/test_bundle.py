@@ -9,9 +9,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 from cc_sdk import Camera, Estimator, read_frame
+from cc_sdk.cli.main import main
 from cc_sdk.color import angle_deg
+from cc_sdk.frames.patterns import bayer_cfa
+from tests.device.library import shaded_camera
 from tests.device.tools import STRICT_C99, export, require, run, tool
 from tests.frames.scenes import codes, mosaic_of, packed, scene
 
@@ -25,7 +29,8 @@ def contents(folder):
 @pytest.fixture(scope="module")
 def bundle(tmp_path_factory):
     folder = tmp_path_factory.mktemp("new") / "my bundle"
-    assert export("--camera", "sony_imx135", "--bundle", folder).exit_code == 0
+    shaded_camera().save(folder.with_name("camera.json"))
+    assert export("--camera", folder.with_name("camera.json"), "--bundle", folder).exit_code == 0
     return folder
 
 
@@ -59,6 +64,25 @@ def test_the_program_prints_what_python_estimates(estimate_in_c, bundle, tmp_pat
     assert printed["expected_error_deg"][0] == pytest.approx(expected.expected_error_deg, abs=0.02)
 
 
+@pytest.mark.parametrize(
+    ("pattern", "options"),
+    [
+        ("RGGB_2X2", "--bits 10 --byte-order big --shading map.npy"),
+        ("GRBG", "--bits 10 --byte-order big --curve curve.npy --shading none"),
+        ("BGGR", "--bits 10 --byte-order big --sensor-size 3280x2464 --sensor-crop 1000,752,1280,960 --flip h"),
+    ],
+)
+def test_the_program_takes_the_command_lines_options(estimate_in_c, bundle, tmp_path, monkeypatch, pattern, options):
+    monkeypatch.chdir(tmp_path)
+    mosaic_of(codes(scene(480, 640)), bayer_cfa(pattern)).astype(">u2").tofile("big.raw")
+    np.save("map.npy", np.random.default_rng(0).uniform(1, 3, (13, 17, 4)))
+    np.save("curve.npy", [(0, 0), (300, 300), (1023, 4000)])
+    options += f" --size 640x480 --pattern {pattern} --black-level 64"
+    in_python = CliRunner().invoke(main, f"estimate big.raw --json --model '{bundle}/model.tflite' {options}").stdout
+    in_c = estimate_in_c(options, dump="big.raw").stdout.split()[1:4]
+    assert angle_deg(np.array(in_c, float), json.loads(in_python)["rgb"]) < 0.01
+
+
 def test_the_program_refuses_a_file_with_more_rows_than_stated(estimate_in_c):
     assert "does not fit" in estimate_in_c(f"{LAYOUT} --size 640x240").stderr
 
@@ -77,6 +101,11 @@ def test_the_program_says_when_there_is_no_signal(estimate_in_c):
         ({"options": f"{LAYOUT} --black-level 64,5"}, "black level"),
         ({"options": f"{LAYOUT} --pattern MONO"}, "value: --pattern"),
         ({"options": f"{LAYOUT} --size"}, "value: --size"),
+        ({"options": f"{LAYOUT} --pattern GRBG"}, "likely RGGB"),
+        ({"options": f"{LAYOUT} --pattern BGGR_2X2"}, "likely BGGR,"),
+        ({"options": f"{LAYOUT} --black-level 64,0,0,0"}, "one number for all"),
+        ({"options": f"{LAYOUT} --shading {__file__}"}, "must be a .npy file"),
+        ({"options": f"{LAYOUT} --sensor-crop 0,0,640,480"}, "inside its sensor"),
         ({"dump": "missing.raw"}, "missing.raw"),
         ({"model": __file__}, "ONNX Runtime"),
     ],
@@ -109,7 +138,8 @@ def test_expected_json_describes_its_files(bundle):
     for vector in expected["vectors"]:
         options = {key: vector[key] for key in ("pattern", "bits", "stride_bytes", "black_level", "white_level")}
         size, is_packed = (vector["width"], vector["height"]), "RAW" in vector["format"]
-        estimate = estimator(read_frame(bundle / vector["frame_path"], size=size, packed=is_packed, **options))
+        frame = read_frame(bundle / vector["frame_path"], size=size, packed=is_packed, **options)
+        estimate = estimator(frame, shading=False)
         assert estimate.fallback == vector["fallback"]
         np.testing.assert_allclose(estimate.gains, vector["gains"], rtol=1e-3)
 
@@ -127,11 +157,12 @@ def test_a_camera_name_stays_text_and_a_bundle_needs_no_camera(tmp_path):
 
 def test_a_bundle_replaces_nothing(bundle, tmp_path):
     shutil.copytree(bundle, tmp_path, dirs_exist_ok=True)
-    assert export("--camera", "sony_imx135", "--bundle", tmp_path).exit_code == 0
+    camera = bundle.with_name("camera.json")
+    assert export("--camera", camera, "--bundle", tmp_path).exit_code == 0
     (tmp_path / "src/tracker.c").write_text("/* mine */")
     (tmp_path / "model.onnx").unlink()
     before = contents(tmp_path)
-    assert "tracker.c is different" in export("--camera", "sony_imx135", "--bundle", tmp_path).output
+    assert "tracker.c is different" in export("--camera", camera, "--bundle", tmp_path).output
     assert contents(tmp_path) == before
 
 
@@ -146,7 +177,9 @@ def test_a_refused_bundle_leaves_nothing(tmp_path, arguments, cause):
     assert not any(tmp_path.iterdir())
 
 
-def test_the_guides_example_compiles(bundle):
+def test_the_guides_examples_compile(bundle):
     guide = (Path(__file__).parents[2] / "docs/integration.md").read_text("utf-8")
-    (example,) = re.findall(r"^```c\n(.*?)^```", guide, re.MULTILINE | re.DOTALL)
-    assert run(tool("gcc"), *STRICT_C99, "-Iinclude", "-fsyntax-only", "-xc", "-", input=example, cwd=bundle) == ""
+    examples = re.findall(r"^```c\n(.*?)^```", guide, re.MULTILINE | re.DOTALL)
+    assert examples
+    for example in examples:
+        assert not run(tool("gcc"), *STRICT_C99, "-Iinclude", "-fsyntax-only", "-xc", "-", input=example, cwd=bundle)

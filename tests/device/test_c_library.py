@@ -1,81 +1,34 @@
 """The C library against the Python package: under the sanitizers, and on aarch64."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 
-from cc_sdk import Camera, Estimate, Frame, Tracker, apply_von_kries, make_thumbnail, read_frame
+from cc_sdk import Camera, Estimate, Frame, Tracker, apply_von_kries, read_frame
 from cc_sdk.color import angle_deg
-from cc_sdk.files import bundled_folder
 from cc_sdk.frames.patterns import BAYER_PATTERNS
-from cc_sdk.modelfile import load_model
-from cc_sdk.modelfile.c_header import camera_header
+from tests.device.library import ABOVE_WHITE, ARGUMENT, BUFFER, CAMERA, FALLBACKS, LAYOUT, LEVELS, SOURCES, options_of
 from tests.device.tools import STRICT_C99, run, tool
 from tests.frames.scenes import LIGHT, codes, mosaic_of, packed, scene
-
-SOURCES = bundled_folder("export")
-CAMERA = "sony_imx135"
-BUILDS = {
-    "sanitized": ("gcc", ["-O1", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"], []),
-    "aarch64": ("aarch64-linux-gnu-gcc", ["-O2", "-static"], ["qemu-aarch64", "-cpu", "cortex-a72"]),
-}
-ARGUMENT, LAYOUT, BUFFER, LEVELS, ABOVE_WHITE = -1, -2, -3, -4, -5
-FALLBACKS = [
-    None,
-    "the frame is black or fully masked",
-    "the frame is clipped all over",
-    "the frame is only noise at the black level",
-    "a colour channel has no signal",
-]
-
-
-class Library:
-    def __init__(self, command, folder):
-        self.command, self.file = command, folder / "frame"
-
-    def table(self, name, rows=()):
-        text = run(*self.command, name, input="\n".join(" ".join(map(str, row)) for row in rows))
-        return np.array([line.split() for line in text.splitlines()], float)
-
-    def convert(self, action, data, size, options):
-        self.file.write_bytes(bytes(data))
-        status = int(run(*self.command, action, self.file, *size, *options.split()))
-        return status, np.fromfile(self.file, "<f4" if action == "thumbnail" else "<u2")
-
-    def assert_same_thumbnail(self, frame, size=(48, 48), data=None, layout="--bits 16"):
-        data = np.ascontiguousarray(frame.pixels) if data is None else data
-        status, tensor = self.convert("thumbnail", data, size, f"{options_of(frame)} {layout}")
-        expected = make_thumbnail(frame, size)
-        assert status >= 0
-        assert FALLBACKS[status] == expected.fallback
-        np.testing.assert_allclose(tensor, expected.pixels.ravel() * (status == 0), atol=1e-5)
-        return expected
-
-
-def options_of(frame):
-    black = ",".join(map(str, frame.site_blacks))
-    return (
-        f"--size {frame.shape[1]}x{frame.shape[0]} --pattern {frame.pattern or 'RGB'} "
-        f"--black-level {black} --white-level {frame.white_level}"
-    )
 
 
 def as_rgb_and_bayer(rgb, black=64, white=1023):
     return Frame(rgb, None, black, white), Frame.from_bayer(mosaic_of(rgb, "GRBG"), "GRBG", black, white)
 
 
-@pytest.fixture(scope="module", params=BUILDS)
-def c(request, tmp_path_factory):
-    compiler, flags, emulator = BUILDS[request.param]
-    if emulator:
-        tool(emulator[0])
-    folder = tmp_path_factory.mktemp(request.param)
-    (folder / "cc_camera.h").write_text(camera_header(load_model("chromanet", CAMERA)))
-    sources = [*SOURCES.glob("src/*.c"), SOURCES / "programs/raw_file.c", Path(__file__).with_name("driver.c")]
-    includes = [f"-I{path}" for path in (folder, SOURCES / "include", SOURCES / "programs")]
-    run(tool(compiler), *STRICT_C99, *flags, *includes, *sources, "-lm", "-o", folder / "driver")
-    return Library([*emulator, folder / "driver"], folder)
+def test_a_program_that_fills_every_field_in_order_builds_and_runs(tmp_path):
+    program = """
+        #include "cc_sdk.h"
+        int main(void)
+        {
+            const uint16_t pixels[4] = {164, 264, 264, 214};
+            const cc_frame frame = {pixels, sizeof pixels, 0, 2, 2, (cc_format)1, (cc_pattern)1, {64}, 1064};
+            const cc_camera camera = {NULL, 0};
+            float rgb[3];
+            return camera.count || cc_thumbnail(&frame, rgb, 1, 1) != 0 || rgb[0] != 0.1f || rgb[2] != 0.15f;
+        }"""
+    (tmp_path / "main.c").write_text(program + "\n")
+    run(tool("gcc"), *STRICT_C99, f"-I{SOURCES}/include", *SOURCES.glob("src/*.c"), "main.c", "-lm", cwd=tmp_path)
+    assert run(tmp_path / "a.out") == ""
 
 
 def test_the_library_needs_only_libm_and_keeps_no_state(tmp_path):
@@ -140,6 +93,9 @@ def hard_frames():
     yield "green alone clips early", np.minimum(codes(2.2 * scene()), 900), 0
     yield "hot pixels above the plateau", hot, 0
     yield "flat card", codes(np.full((96, 128, 3), 0.85 * LIGHT)), 0
+    cards = codes(0.8 * scene())
+    cards[32:64, 48:80], cards[:4, :8] = codes(0.9 * LIGHT), codes(np.array([0.1, 0.9, 0.6]))
+    yield "two flat colours with one green", cards, 0
     yield "dim", codes(scene() / 30) + noise, 0
     yield "black", codes(0 * scene()), 1
     yield "white", codes(1 + scene()), 2
@@ -199,6 +155,16 @@ def test_von_kries_on_rgb(c, action, clip):
     assert np.ptp(out[blown], axis=-1).max() == 0
 
 
+@pytest.mark.parametrize("is_mosaic", [False, True])
+def test_a_highlight_between_the_samples_comes_out_neutral(c, is_mosaic):
+    rgb = codes(0.5 * scene(1500, 2000))
+    rgb[702:706, 1002:1008] = 900
+    frame = as_rgb_and_bayer(rgb)[is_mosaic]
+    _, out = c.convert("von_kries", frame.pixels, (1500, frame.pixels[0].size), f"{options_of(frame)} --bits 10")
+    assert set(out.reshape(frame.pixels.shape)[702:706, 1002:1008].flat) == {round((900 - 64) / 959 * 65535)}
+    assert apply_von_kries(frame, LIGHT).max() == out.max()
+
+
 @pytest.mark.parametrize(("pattern", "bits"), [("RGGB", 10), ("GRBG", 12), ("GBRG", 10), ("BGGR", 8)])
 def test_von_kries_makes_a_grey_mosaic_flat(c, pattern, bits):
     black, white = np.array([[12, 14], [16, 18]]), 2**bits - 1
@@ -213,7 +179,7 @@ def test_von_kries_makes_a_grey_mosaic_flat(c, pattern, bits):
 def test_gains_temperature_and_matrix(c):
     camera, rng = Camera.load(CAMERA), np.random.default_rng(0)
     lights = [camera.white_at(1e6 / mired) * rng.uniform(0.92, 1.08, 3) for mired in np.linspace(70, 500, 40)]
-    lights += [[0.1, 1, 0.1], [1, 0.3, 1], [0.05, 0.2, 1]]
+    lights += [[0.1, 1, 0.1], [1, 0.3, 1], [0.05, 0.2, 1], [1, 0.5, 0.001]]
     for light, row in zip(lights, c.table("colors", lights), strict=True):
         estimate = Estimate(light, "told", camera)
         np.testing.assert_allclose(row[:7], [0, *estimate.gains, *estimate.gains / estimate.gains.min()], rtol=1e-5)
@@ -245,6 +211,7 @@ def test_the_tracker_follows_the_same_path(c, seed, every):
         if index % 45 == 0:
             light = LIGHT * np.exp(rng.normal(0, 0.2, 3)) if rng.random() < 0.5 else light * rng.uniform(0.95, 1.05, 3)
             drift, noise, error = np.exp(rng.normal(0, 0.003, 3)), rng.choice([0.001, 0.01]), rng.uniform(0.2, 6)
+            error = rng.choice([error, 0, 500], p=[0.6, 0.2, 0.2])
             tracker.locked = rng.random() < 0.1
         light, interval_s = light * drift, rng.uniform(0.01, 0.06) * (index % 50 != 7)
         told = Estimate(

@@ -1,0 +1,164 @@
+/* Lens-shading maps, and making one from a tuning file's tables as cc_sdk/cameras/shading_tables.py does. */
+#include <math.h>
+
+#include "internal.h"
+
+#define MOST_GAIN 64
+#define MOST_NODES 65535
+/* A scene's mean colour tells the light's temperature no better than this. */
+#define MIRED_STEP 20
+
+cc_status cc_view_map(const cc_shading *shading, int height, int width, cc_map *map)
+{
+    int rows = shading->rows, columns = shading->columns, channels = shading->channels;
+    if (!shading->gains)
+        return rows || columns ? CC_ERROR_SHADING : CC_OK;
+    if (rows < 1 || rows > MOST_NODES || columns < 1 || columns > MOST_NODES || channels < 3 || channels > 4)
+        return CC_ERROR_SHADING;
+    *map = (cc_map){shading->gains, rows, columns, channels, {0, 0}, {0, 0}, {0, 0, 0, 0}, MOST_GAIN};
+    map->scale[0] = (float)(rows - 1) / (float)cc_most(height - 1, 1);
+    map->scale[1] = (float)(columns - 1) / (float)cc_most(width - 1, 1);
+    size_t count = (size_t)rows * (size_t)columns * (size_t)channels;
+    for (int channel = 0; channel < channels; channel++) {
+        float least = MOST_GAIN;
+        for (size_t index = (size_t)channel; index < count; index += (size_t)channels) {
+            if (!(map->gains[index] > 0 && map->gains[index] <= MOST_GAIN))
+                return CC_ERROR_SHADING;
+            least = cc_min(least, map->gains[index]);
+        }
+        map->least[channel] = least;
+    }
+    for (size_t index = 1; channels == 4 && index < count; index += 4)
+        map->least_green = cc_min(map->least_green, (map->gains[index] + map->gains[index + 1]) / 2);
+    return CC_OK;
+}
+
+/* Where `value` lies among `count` rising entries, `step` floats apart. The ends hold. */
+static cc_place place_among(const float *entries, int count, size_t step, float value)
+{
+    cc_place place = {0, 0, 0};
+    while (place.index + 1 < (size_t)count && value >= entries[(place.index + 1) * step])
+        place.index++;
+    float lower = entries[place.index * step];
+    if (place.index + 1 < (size_t)count && value > lower) {
+        place.next = 1;
+        place.share = (value - lower) / (entries[(place.index + 1) * step] - lower);
+    }
+    return place;
+}
+
+/* The table's cells at a share of the frame's height (axis 0) or width. The outer half cell is flat. */
+static cc_place place_on_sensor(const cc_shading_tables *tables, const cc_sensor_mode *mode, int axis, float share)
+{
+    int cells = axis ? tables->columns : tables->rows;
+    if (mode->width)
+        share = axis ? ((float)mode->x + share * (float)mode->width) / (float)mode->sensor_width
+                     : ((float)mode->y + share * (float)mode->height) / (float)mode->sensor_height;
+    if (axis ? mode->hflip : mode->vflip)
+        share = 1 - share;
+    float position = cc_min(cc_max(share * (float)cells - 0.5f, 0), (float)(cells - 1));
+    size_t cell = (size_t)position, step = axis ? 1 : (size_t)tables->columns;
+    return (cc_place){cell * step, cell + 1 < (size_t)cells ? step : 0, position - (float)cell};
+}
+
+static float table_at(const float *table, size_t step, cc_place y, cc_place x)
+{
+    const float *above = table + (y.index + x.index) * step, *below = above + y.next * step;
+    size_t right = x.next * step;
+    return cc_blend(cc_blend(above[0], above[right], x.share), cc_blend(below[0], below[right], x.share), y.share);
+}
+
+static float color_at(const cc_shading_tables *tables, cc_place kelvin, int color, cc_place y, cc_place x)
+{
+    size_t size = 2 * (size_t)tables->rows * (size_t)tables->columns;
+    const float *warmer = tables->colors + kelvin.index * size + color;
+    return cc_blend(table_at(warmer, 2, y, x), table_at(warmer + kelvin.next * size, 2, y, x), kelvin.share);
+}
+
+static bool is_inside(const cc_sensor_mode *mode)
+{
+    if (!mode->x && !mode->y && !mode->width && !mode->height)
+        return true;
+    return mode->x >= 0 && mode->y >= 0 && mode->width > 0 && mode->height > 0 &&
+           (long long)mode->x + mode->width <= mode->sensor_width &&
+           (long long)mode->y + mode->height <= mode->sensor_height;
+}
+
+/* Tables change little with the light, so blue's share in its red and blue tells the temperature well enough. */
+static float rough_kelvin(const cc_shading_tables *tables, float red, float blue)
+{
+    if (tables->white_count < 1)
+        return 1;
+    cc_place white = place_among(tables->whites, tables->white_count, 2, blue > 0 ? blue / (cc_max(red, 0) + blue) : 0);
+    const float *kelvin = tables->whites + 2 * white.index + 1;
+    return cc_blend(kelvin[0], kelvin[2 * white.next], white.share);
+}
+
+static cc_status fill_map(const cc_shading_tables *tables, const cc_sensor_mode *mode, float light_kelvin, float *gains,
+                          size_t gains_count, cc_shading *shading)
+{
+    const cc_sensor_mode whole = {0, 0, 0, 0, 0, 0, false, false};
+    mode = mode ? mode : &whole;
+    if (!is_inside(mode))
+        return CC_ERROR_SHADING;
+    if (tables->count < 1) {
+        *shading = (cc_shading){NULL, 0, 0, 0};
+        return CC_OK;
+    }
+    /* A node at every half cell. The odd ones are the cells' centres. */
+    int rows = 2 * tables->rows + 1, columns = 2 * tables->columns + 1;
+    size_t count = 3 * (size_t)rows * (size_t)columns;
+    if (gains_count < count)
+        return CC_ERROR_BUFFER;
+    cc_place kelvin = place_among(tables->kelvin, tables->count, 1, light_kelvin);
+    float least_red = INFINITY, least_blue = INFINITY, *node = gains;
+    for (int row = 0; row < rows; row++) {
+        cc_place y = place_on_sensor(tables, mode, 0, (float)row / (float)(rows - 1));
+        for (int column = 0; column < columns; column++, node += 3) {
+            cc_place x = place_on_sensor(tables, mode, 1, (float)column / (float)(columns - 1));
+            node[0] = color_at(tables, kelvin, 0, y, x);
+            node[1] = table_at(tables->luminance, 1, y, x);
+            node[2] = color_at(tables, kelvin, 1, y, x);
+            if (row % 2 && column % 2) {
+                least_red = cc_min(least_red, node[0]);
+                least_blue = cc_min(least_blue, node[2]);
+            }
+        }
+    }
+    for (node = gains; node < gains + count; node += 3) {
+        node[0] *= node[1] / least_red;
+        node[2] *= node[1] / least_blue;
+    }
+    *shading = (cc_shading){gains, rows, columns, 3};
+    return CC_OK;
+}
+
+cc_status cc_shading_for_light(const cc_shading_tables *tables, const cc_sensor_mode *mode, const float illuminant[3],
+                               float *gains, size_t gains_count, cc_shading *shading)
+{
+    float light[3];
+    if (!tables || !gains || !shading || !cc_plausible_light(illuminant, light))
+        return CC_ERROR_ARGUMENT;
+    return fill_map(tables, mode, rough_kelvin(tables, light[0], light[2]), gains, gains_count, shading);
+}
+
+cc_status cc_shading_for_frame(const cc_shading_tables *tables, const cc_sensor_mode *mode, const cc_frame *frame,
+                               float *gains, size_t gains_count, cc_corrections *corrections)
+{
+    if (!tables || !gains || !corrections)
+        return CC_ERROR_ARGUMENT;
+    cc_corrections unshaded = {{NULL, 0, 0, 0}, corrections->curve, corrections->curve_length};
+    cc_view view;
+    cc_status status = cc_view_frame(frame, &unshaded, &view);
+    if (status != CC_OK)
+        return status;
+    if (view.period == 1 || tables->count < 1) {
+        *corrections = unshaded;
+        return CC_OK;
+    }
+    cc_grid grid = cc_grid_over(&view, CC_SAMPLES_PER_AXIS);
+    cc_survey survey = cc_survey_grid(&grid);
+    double mired = 1e6 / rough_kelvin(tables, (float)survey.sums[0], (float)survey.sums[2]);
+    float kelvin = (float)(1e6 / (floor(mired / MIRED_STEP + 0.5) * MIRED_STEP));
+    return fill_map(tables, mode, kelvin, gains, gains_count, &corrections->shading);
+}
