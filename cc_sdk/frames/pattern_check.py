@@ -17,10 +17,10 @@ _FEWEST_CELLS = 3
 # A difference counts beyond this many of its standard errors.
 _STANDARD_ERRORS = 2.0
 # Another pair is green if the stated greens differ by this share of the level, and this many times more than it does.
-# A steep ramp makes neighbours differ too, so it takes much: on the other diagonal, and in a column.
-_ON_DIAGONAL, _IN_COLUMN = (0.2, 2.5), (0.15, 2.0)
-# It takes little if that diagonal is this much brighter, which as stated would be a purple that raw data hardly reach.
+# That takes little if it is the other diagonal and this much brighter: as stated, a purple that raw data hardly reach.
 _BRIGHTER, _ON_BRIGHTER_DIAGONAL = 1.2, (0.02, 1.0)
+# Stripes and steep ramps make neighbours differ too, so any other pair takes more, and with one sign in most cells.
+_ON_ANY_PAIR = (0.15, 2.5)
 # Raw filters differ by about 0.6 of their mean. Under this, the stated cell may be averaging them away.
 _LEAST_CONTRAST = 0.25
 
@@ -86,8 +86,11 @@ def _equal_pair(cells: np.ndarray, levels: np.ndarray, lit: np.ndarray, colors: 
     variances = (cells[_FIRST[green], lit] - cells[_SECOND[green], lit]).var(axis=1) / levels[lit] ** 2
     surely_apart = np.sqrt(np.maximum(squares[green] - _STANDARD_ERRORS**2 * variances / SAMPLES_PER_CELL, 0).mean())
     brightness, other = (colors[_FIRST] + colors[_SECOND]).mean(axis=1), 1 - green
-    needed = {other: _ON_BRIGHTER_DIAGONAL if brightness[other] > _BRIGHTER * brightness[green] else _ON_DIAGONAL}
-    needed |= {_LEFT: _IN_COLUMN, _RIGHT: _IN_COLUMN}
+    difference = colors[_FIRST[green]] - colors[_SECOND[green]]
+    one_way = max(np.count_nonzero(sign * difference > _ON_ANY_PAIR[0]) for sign in (1, -1))
+    needed = dict.fromkeys((other, _LEFT, _RIGHT), _ON_ANY_PAIR) if 2 * one_way > len(difference) else {}
+    if brightness[other] > _BRIGHTER * brightness[green]:
+        needed[other] = _ON_BRIGHTER_DIAGONAL
     fitting = (pair for pair, (share, times) in needed.items() if surely_apart > max(share, times * apart[pair]))
     return min(fitting, key=apart.__getitem__, default=green)
 

@@ -95,6 +95,7 @@ def odd_but_right():
     yield "random", rng.integers(0, 1024, SCENE.shape, np.uint16)
     yield "grey ramp", codes(np.repeat((x - y + 192)[..., None] / 450, 3, axis=2))
     yield "chequerboard", codes((0.05 + 0.6 * ((x // 16 + y // 16) % 2))[..., None] * LIGHT)
+    yield "a fence", codes((0.2 + 0.3 * ((x + x // 64) % 2))[..., None] * [0.4, 1, 1])
     yield "painted over", noisy(SCENE, 1) * (x < 100)[..., None]
     for color in ((1, 0.1, 1), (1, 0.05, 0.02), (0.02, 0.1, 1), (1, 1, 0.1), (0.1, 1, 0.1)):
         yield f"only {color}", noisy(SCENE[..., 1:2] * color, 2)
