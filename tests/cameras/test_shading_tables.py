@@ -5,9 +5,10 @@ import cv2
 import numpy as np
 import pytest
 
-from cc_sdk import Camera, CCError
+from cc_sdk import Camera, CCError, Frame, estimate_illuminant
 from cc_sdk.cameras import SensorMode
 from cc_sdk.modelfile import load_model
+from tests.frames.scenes import codes, mosaic_of
 
 TUNING = Path(__file__).parents[2] / "examples/cameras/tuning.json"
 GRIDS = {"pisp": (32, 32), "bcm2835": (12, 16)}
@@ -54,6 +55,21 @@ def test_a_crop_is_taken_from_the_flipped_tables_and_scaled_again(tmp_path, hfli
     gains = camera_with(tmp_path).shading.gains(3000, mode)[1::2, 1::2]
     np.testing.assert_allclose(gains[..., 1], luminance, rtol=1e-5)
     np.testing.assert_allclose(gains[..., 0], luminance * warm / warm.min(), rtol=1e-5)
+
+
+@pytest.mark.parametrize("hflip", [False, True])
+def test_libcameras_gains_make_a_wall_grey_after_the_isps_own_tables(tmp_path, hflip):
+    camera = camera_with(tmp_path)
+    luminance, red, _, blue = (plane[:, :: -1 if hflip else 1] for plane in planes((32, 32)))
+    # The sensor's left half, under a light warmer than any table. The ISP evens out only part of the brightness.
+    luminance, red, blue = (cv2.resize(plane, (640, 320))[:, :320] for plane in (luminance, red, blue))
+    color = np.dstack([red / red.min(), np.ones_like(red), blue / blue.min()])
+    raw = 0.9 * camera.white_at(2800) / color / luminance[..., None]
+    mode = SensorMode((0, 0, 1600, 2400), (3200, 2400), hflip)
+    frame = Frame.from_bayer(mosaic_of(codes(raw, 4096, 65535), "BGGR"), "BGGR", 4096, 65535, sensor_mode=mode)
+    red_gain, blue_gain = estimate_illuminant(frame, camera, "gray_world").to_libcamera()["ColourGains"]
+    out = raw * color * (1 + 0.5 * (luminance[..., None] - 1)) * [red_gain, 1, blue_gain]
+    np.testing.assert_allclose(out / out[..., 1:2], 1, atol=0.005)
 
 
 def test_corner_strength_stands_for_a_luminance_table(tmp_path):
