@@ -29,8 +29,9 @@ from cc_sdk.forking import cached_property
 from cc_sdk.tables import read_table
 
 FORMAT_VERSION = 2
-# Version 2 adds `shading`. A profile without it is still written as 1, which every release reads.
-_VERSION_WITHOUT_SHADING = 1
+# Version 2 adds these. They lie outside `calibration`, which exported models leave out, since those need them too.
+# A profile without them is still written as version 1, which every release reads.
+_TUNING_KEYS = ("modes", "shading")
 _MAX_DAYLIGHT_MISS_DEG = 5
 
 
@@ -46,6 +47,8 @@ class Camera:
     reference_space: str = REFERENCE_SPACE
     shading: ShadingTables | None = field(default=None, repr=False)
     """A tuning file's lens-shading tables. The profile describes raw RGB after them."""
+    modes: dict[str, tuple[float, float]] = field(default_factory=dict, repr=False)
+    """A tuning file's white-balance modes: the lowest and highest kelvin of each."""
 
     @classmethod
     def load(cls, source: "CameraLike", *, camera_id: str | None = None, light: float | str | None = None) -> "Camera":
@@ -100,7 +103,7 @@ class Camera:
         calibration_json = _canonical_json(calibration)
         # Rounding keeps profiles short, and makes the reference's own matrix exactly the identity.
         matrix, color_matrices = read_only(matrix.round(8) + 0.0), observations.color_matrices.normalized()
-        return cls(str(name), matrix, color_matrices, calibration_json, shading=_shading_tables(calibration))
+        return cls(str(name), matrix, color_matrices, calibration_json, **_tuning_fields(calibration))
 
     @classmethod
     def from_dict(cls, profile: Mapping[str, Any]) -> "Camera":
@@ -113,15 +116,12 @@ class Camera:
                 for entry in profile["color_matrices"]
             }
             name, calibration = str(profile["name"]), {**profile["calibration"]}
-        if profile.get("shading") is not None:
-            calibration["shading"] = profile["shading"]
+        calibration |= {key: profile[key] for key in _TUNING_KEYS if profile.get(key) is not None}
         check_invertible(matrix, "camera_to_reference")
         for xyz_to_camera in by_kelvin.values():
             check_invertible(xyz_to_camera, "xyz_to_camera")
-        shading = _shading_tables(calibration)
-        camera = cls(
-            name, read_only(matrix), ColorMatrices.of(by_kelvin), _canonical_json(calibration), shading=shading
-        )
+        tuning = _tuning_fields(calibration)
+        camera = cls(name, read_only(matrix), ColorMatrices.of(by_kelvin), _canonical_json(calibration), **tuning)
         if (miss := angle_deg(matrix @ camera.daylight_white, REFERENCE_DAYLIGHT)) > _MAX_DAYLIGHT_MISS_DEG:
             raise CCError(
                 f"A profile's camera_to_reference must take its daylight to the reference's. Received: {miss:.1f} "
@@ -157,16 +157,15 @@ class Camera:
         """The profile, as JSON data."""
         matrices = zip(self.color_matrices.kelvin.tolist(), self.color_matrices.xyz_to_camera.tolist(), strict=True)
         calibration = self.calibration
-        # Outside `calibration`, which exported models leave out: they need the tables to read a mosaic.
-        shading = {"shading": calibration.pop("shading")} if self.shading else {}
+        tuning = {key: calibration.pop(key) for key in _TUNING_KEYS if calibration.get(key)}
         return {
-            "format_version": FORMAT_VERSION if shading else _VERSION_WITHOUT_SHADING,
+            "format_version": FORMAT_VERSION if tuning else 1,
             "name": self.name,
             "reference_space": self.reference_space,
             "camera_to_reference": self.camera_to_reference.tolist(),
             "color_matrices": [{"kelvin": kelvin, "xyz_to_camera": matrix} for kelvin, matrix in matrices],
             "calibration": calibration,
-            **shading,
+            **tuning,
         }
 
     def save(self, path: PathLike) -> None:
@@ -240,14 +239,20 @@ def _naming(path: PathLike) -> Iterator[None]:
 
 
 def _canonical_json(calibration: Calibration) -> str:
-    """With `shading` last, as it is after loading, so that a camera equals its saved self."""
-    in_order = dict(sorted(calibration.items(), key=lambda item: item[0] == "shading"))
+    """With the tuning keys last, as they are after loading, so that a camera equals its saved self."""
+    in_order = dict(sorted(calibration.items(), key=lambda item: item[0] if item[0] in _TUNING_KEYS else ""))
     return json.dumps(in_order, default=lambda array: array.tolist())
 
 
-def _shading_tables(calibration: Calibration) -> ShadingTables | None:
+def _tuning_fields(calibration: Calibration) -> dict[str, Any]:
     with well_formed("The profile's shading"):
-        return None if calibration.get("shading") is None else ShadingTables.from_dict(calibration["shading"])
+        shading = None if calibration.get("shading") is None else ShadingTables.from_dict(calibration["shading"])
+    with well_formed("The profile's list of modes"):
+        modes = {
+            name.lower(): tuple(finite_array(kelvin, f"The mode {name}", (2,)).tolist())
+            for name, kelvin in calibration.get("modes", {}).items()
+        }
+    return {"shading": shading, "modes": modes}
 
 
 def _by_light(values: Mapping[Any, ArrayLike], name: str) -> list[tuple[Any, ArrayLike]]:

@@ -7,7 +7,14 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cc_sdk.cameras.colorimetry import D65_XYZ, adaptation, blend_by_temperature, nearest_on_locus, white_xyz
+from cc_sdk.cameras.colorimetry import (
+    D65_XYZ,
+    adaptation,
+    blend_by_temperature,
+    nearest_on_locus,
+    temperature_to_xyz,
+    white_xyz,
+)
 from cc_sdk.cameras.values import finite_array, read_only
 from cc_sdk.color import SRGB_TO_XYZ, unit_length
 
@@ -36,6 +43,14 @@ class ColorMatrices:
     def white_at(self, kelvin: float) -> np.ndarray:
         return unit_length(self.at(kelvin) @ white_xyz(kelvin))
 
+    def light_at(self, kelvin: float, duv: float) -> np.ndarray:
+        """The inverse of `locate`. Far from white, a channel can be under zero."""
+        return unit_length(self.at(kelvin) @ temperature_to_xyz(kelvin, duv))
+
+    def locate(self, illuminant: np.ndarray) -> tuple[float, float]:
+        """The kelvin of the nearest black body and the Duv, however far that is."""
+        return nearest_on_locus(np.linalg.solve(self.for_light(illuminant), illuminant))
+
     def for_light(self, illuminant: np.ndarray) -> np.ndarray:
         """The matrix whose temperature is that of the light it makes of `illuminant` (DNG specification, chapter 6)."""
         mired, rate, last_step = 200.0, 1.0, 0.0
@@ -49,7 +64,7 @@ class ColorMatrices:
         return self.at(1e6 / mired)
 
     def camera_to_srgb(self, illuminant: np.ndarray) -> np.ndarray:
-        return self.camera_to_srgb_at(nearest_on_locus(np.linalg.solve(self.for_light(illuminant), illuminant))[0])
+        return self.camera_to_srgb_at(self.locate(illuminant)[0])
 
     def camera_to_srgb_at(self, kelvin: float) -> np.ndarray:
         # Adapting to a strongly coloured light would wreck the matrix, so it adapts to the nearest ordinary one.

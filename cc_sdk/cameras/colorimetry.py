@@ -56,6 +56,20 @@ def nearest_on_locus(xyz: np.ndarray) -> tuple[float, float]:
     return 1e6 / float(np.interp(0, along, table("planck_mired")[near])), float(np.interp(0, along, across))
 
 
+def planck_at(mired: float) -> tuple[np.ndarray, np.ndarray]:
+    """A black body's CIE 1960 uv, and the unit direction of rising mired there."""
+    known = table("planck_mired")
+    u, v, du, dv = (np.interp(mired, known, column) for column in (*table("planck_uv").T, *planck_tangents().T))
+    return np.array([u, v]), np.array([du, dv])
+
+
+def temperature_to_xyz(kelvin: float, duv: float) -> np.ndarray:
+    """The inverse of `nearest_on_locus`, at any scale."""
+    uv, (du, dv) = planck_at(1e6 / kelvin)
+    u, v = uv + duv * np.array([-dv, du])
+    return np.array([3 * u, 2 * v, 4 - u - 10 * v])
+
+
 def xyz_to_temperature(xyz: np.ndarray) -> tuple[float, float] | tuple[None, None]:
     """Correlated colour temperature in kelvin and Duv, or Nones for a colour that has none."""
     kelvin, duv = nearest_on_locus(xyz)

@@ -37,7 +37,7 @@ class Tuning:
         """From a parsed file. Refuses those for monochrome and NoIR sensors."""
         with well_formed("The tuning file"):
             blocks = _enabled_blocks(document)
-            awb = blocks.get("rpi.awb", blocks.get("rpi.nn.awb"))
+            awb = _awb_block(blocks)
             if awb is None:
                 raise CCError("The tuning file has no enabled rpi.awb block. A monochrome sensor has no white balance.")
             if "ct_curve" not in awb or not awb.get("bayes", awb.get("enable_nn", True)):
@@ -97,10 +97,14 @@ class Tuning:
 
 
 def tuning_calibration(document: dict[str, Any]) -> Calibration:
-    """All that a profile keeps of a tuning file: its colour data, and any lens-shading tables."""
+    """All that a profile keeps of a tuning file: its colour data, and any modes and lens-shading tables."""
     calibration = Tuning.from_document(document).to_calibration()
+    blocks = _enabled_blocks(document)
+    with well_formed("The tuning file's list of modes"):
+        if modes := (_awb_block(blocks) or {}).get("modes"):
+            calibration["modes"] = {name: [mode["lo"], mode["hi"]] for name, mode in modes.items()}
     with well_formed("The tuning file's rpi.alsc"):
-        shading = stated_shading(_enabled_blocks(document).get("rpi.alsc", {}), tuning_target(document))
+        shading = stated_shading(blocks.get("rpi.alsc", {}), tuning_target(document))
     return calibration if shading is None else calibration | {"shading": shading}
 
 
@@ -119,6 +123,10 @@ def tuning_blocks(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
     """The algorithms by name, disabled ones included. They are the document's own dicts, not copies."""
     holders = document.get("algorithms", [document])
     return {name: block for holder in holders for name, block in holder.items() if name.startswith("rpi.")}
+
+
+def _awb_block(blocks: dict[str, dict[str, Any]]) -> dict[str, Any] | None:
+    return blocks.get("rpi.awb", blocks.get("rpi.nn.awb"))
 
 
 def _enabled_blocks(document: dict[str, Any]) -> dict[str, dict[str, Any]]:

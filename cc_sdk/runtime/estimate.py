@@ -1,20 +1,20 @@
 """The result of an estimate."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cc_sdk.cameras import Camera
+from cc_sdk.cameras import Camera, CameraLike
 from cc_sdk.color import unit_length
 from cc_sdk.errors import CCError
 from cc_sdk.forking import cached_property
 from cc_sdk.frames import Reading
+from cc_sdk.modelfile.contract import CHANNEL_FLOOR
 from cc_sdk.runtime import isp
-
-CHANNEL_FLOOR = 0.01
-"""It keeps gains finite. No lamp leaves a sensor's channel so empty."""
+from cc_sdk.runtime.controls import calibrated, manual_light
+from cc_sdk.runtime.loading import cached_camera
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,12 @@ class Estimate:
         rgb = checked_illuminant(self.rgb)
         rgb.flags.writeable = False
         object.__setattr__(self, "rgb", rgb)
+
+    @classmethod
+    def from_temperature(cls, kelvin: float, camera: CameraLike | None = None, duv: float = 0.0) -> Self:
+        """Manual white balance: the light that has this `cct_kelvin` and `duv`, as `camera` sees it."""
+        profile = calibrated(None if camera is None else cached_camera(camera), "a temperature")
+        return cls(manual_light(kelvin, duv, profile), "manual", profile)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.array(self.rgb, dtype=dtype, copy=copy)

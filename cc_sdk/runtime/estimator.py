@@ -1,5 +1,6 @@
 """From a frame to an Estimate: chooses the model, makes its thumbnail and runs it."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,11 @@ from cc_sdk.files import PathLike
 from cc_sdk.frames import Frame, ImageLike, Reading, ResolvedFrame, make_thumbnail, resolve
 from cc_sdk.frames.shading import ShadingLike, checked_shading
 from cc_sdk.modelfile import LoadedModel
-from cc_sdk.modelfile.contract import NO_SIGNAL_ERROR_DEG
+from cc_sdk.modelfile.contract import CHANNEL_FLOOR, NO_SIGNAL_ERROR_DEG
 from cc_sdk.modelfile.zoo import choose_model
 from cc_sdk.runtime import classical
-from cc_sdk.runtime.estimate import CHANNEL_FLOOR, Estimate
+from cc_sdk.runtime.controls import Controls, Range, calibrated
+from cc_sdk.runtime.estimate import Estimate
 from cc_sdk.runtime.loading import cached_camera, cached_model, cached_zoo_names
 
 # Profiles of one sensor, made by different routes, put daylight closer together than this.
@@ -28,9 +30,22 @@ class Estimator:
 
     `model` is a zoo name, a classical method or an exported file; None picks the `chromanet` weights that suit each
     frame. `camera` is whatever `Camera.load` takes, and wins over a camera that a frame carries.
+
+    The controls need a camera. `mode` is one of libcamera's; `kelvin_range` and `duv_range` bound the result; `warmth`
+    is the share of a warm light's cast to leave in.
     """
 
-    def __init__(self, model: PathLike | None = None, camera: CameraLike | None = None) -> None:
+    def __init__(
+        self,
+        model: PathLike | None = None,
+        camera: CameraLike | None = None,
+        *,
+        mode: str | None = None,
+        kelvin_range: Range | None = None,
+        duv_range: Range | None = None,
+        warmth: float = 0.0,
+    ) -> None:
+        self.controls = Controls(mode, kelvin_range, duv_range, warmth)
         is_named = isinstance(model, str) and model.lower() in (*classical.METHODS, *cached_zoo_names())
         self.model = str(model).lower() if is_named else model
         self._given_camera = None if camera is None else cached_camera(camera)
@@ -43,10 +58,13 @@ class Estimator:
         if self._method is None and (self.camera is not None or not (is_named or model is None)):
             self._network = cached_model(choose_model(self.model, has_camera=True), self.camera)
         self._baked_camera = self._network.camera if self._network and self.camera is None else None
+        if self.controls.names and self._given_camera:
+            calibrated(self._given_camera, " and ".join(self.controls.names))
+        self.controls.mode_range(self.camera or self._baked_camera)
 
-    def __reduce__(self) -> tuple[type, tuple]:
+    def __reduce__(self) -> tuple[Any, tuple]:
         """For process pools: the other side loads its own interpreter."""
-        return type(self), (self.model, self._given_camera)
+        return partial(type(self), **vars(self.controls)), (self.model, self._given_camera)
 
     def __call__(
         self,
@@ -86,7 +104,7 @@ class Estimator:
         if balance is not None:
             rgb, camera = rgb * balance, frame.camera and with_balance(frame.camera, balance)
         return Estimate(
-            rgb=np.maximum(rgb, CHANNEL_FLOOR * rgb.max()),
+            rgb=self.controls.apply(np.maximum(rgb, CHANNEL_FLOOR * rgb.max()), camera),
             model=network.record.model if network else str(self.model),
             camera=camera,
             expected_error_deg=expected_error,
