@@ -8,7 +8,6 @@ from cc_sdk.cameras import Camera
 from cc_sdk.cameras.colorimetry import D65_KELVIN
 from cc_sdk.cameras.values import finite_array
 from cc_sdk.errors import CCError
-from cc_sdk.modelfile.contract import CHANNEL_FLOOR
 
 Range = tuple[float, float]
 
@@ -28,6 +27,8 @@ LOWEST_KELVIN, HIGHEST_KELVIN, LARGEST_DUV = 1500.0, 25000.0, 0.05
 INSIDE_MIRED, INSIDE_DUV = 0.05, 2e-5
 # Ordinary whites leave the Planckian locus for the daylight locus between these temperatures.
 DAYLIGHT_DUV, LAMP_KELVIN, DAYLIGHT_KELVIN = 0.0032, 4000.0, 5000.0
+# No channel of a light stays under this share of the largest.
+CHANNEL_FLOOR = 0.01
 # A very warm light that is also green has no blue left. Its tint is halved, up to this often, until it has some.
 TINT_HALVINGS = 6
 

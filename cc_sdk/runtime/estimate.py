@@ -11,9 +11,8 @@ from cc_sdk.color import unit_length
 from cc_sdk.errors import CCError
 from cc_sdk.forking import cached_property
 from cc_sdk.frames import Reading
-from cc_sdk.modelfile.contract import CHANNEL_FLOOR
 from cc_sdk.runtime import isp
-from cc_sdk.runtime.controls import calibrated, manual_light
+from cc_sdk.runtime.controls import CHANNEL_FLOOR, calibrated, manual_light
 from cc_sdk.runtime.loading import cached_camera
 
 

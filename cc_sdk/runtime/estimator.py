@@ -14,10 +14,10 @@ from cc_sdk.files import PathLike
 from cc_sdk.frames import Frame, ImageLike, Reading, ResolvedFrame, make_thumbnail, resolve
 from cc_sdk.frames.shading import ShadingLike, checked_shading
 from cc_sdk.modelfile import LoadedModel
-from cc_sdk.modelfile.contract import CHANNEL_FLOOR, NO_SIGNAL_ERROR_DEG
+from cc_sdk.modelfile.contract import NO_SIGNAL_ERROR_DEG
 from cc_sdk.modelfile.zoo import choose_model
 from cc_sdk.runtime import classical
-from cc_sdk.runtime.controls import Controls, Range, calibrated
+from cc_sdk.runtime.controls import CHANNEL_FLOOR, Controls, Range, calibrated
 from cc_sdk.runtime.estimate import Estimate
 from cc_sdk.runtime.loading import cached_camera, cached_model, cached_zoo_names
 
