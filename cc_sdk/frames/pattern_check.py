@@ -30,8 +30,8 @@ _TILE = 24
 _MOST_TILES_PER_AXIS, _FEWEST_TILES = 6, 6
 # Another block size wins with this contrast, and this many times the stated one's: 3 x 3 blocks leave Bayer a third.
 _BLOCK_CONTRAST, _TIMES_STRONGER = 0.2, 2.0
-# Filters give every tile the same contrast. Texture does not, and mostly cancels.
-_BLOCK_AGREEMENT = 0.6
+# Over all tiles, this share of the filters' contrast is left even in a colourful scene. Texture mostly cancels.
+_BLOCK_AGREEMENT = 0.4
 
 _OVERRIDE = "If the layout is right, pass check_pixels=False (--no-pixel-checks)."
 # Positions in a 2 x 2 cell, in reading order.

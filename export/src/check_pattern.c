@@ -15,7 +15,7 @@
 #define FEWEST_TILES 6
 #define BLOCK_CONTRAST 0.2f
 #define TIMES_STRONGER 2.0f
-#define BLOCK_AGREEMENT 0.6f
+#define BLOCK_AGREEMENT 0.4f
 #define PER_CELL (CC_CELL_SIDE * CC_CELL_SIDE)
 
 /* Pairs of positions in a 2 x 2 cell. */

@@ -140,7 +140,7 @@ def test_the_option_lets_a_frame_through_and_a_tracker_refuses_only_its_first():
         assert apply_von_kries(frame, tracker.update(frame)).shape == SCENE.shape
 
 
-def test_real_frames_pass_and_are_caught_in_the_other_phase(real_data):
+def test_real_frames_pass_and_are_caught_in_another_pattern(real_data):
     for name, facts in json.loads((real_data / "raw/probe.json").read_text()).items():
         if not facts["pattern"]:
             continue
@@ -149,3 +149,5 @@ def test_real_frames_pass_and_are_caught_in_the_other_phase(real_data):
         if check(frame).fallback is None:
             with pytest.raises(CCError, match="greens are not"):
                 check(Frame(frame.pixels[:, 1:], frame.cfa, frame.black_level, frame.white_level))
+            with pytest.raises(CCError, match="plain Bayer"):
+                check(Frame.from_bayer(frame.pixels, f"{frame.pattern}_2X2", frame.highest_black, frame.white_level))
