@@ -183,12 +183,13 @@ typedef struct {
     double rgb[3], weight, age_s;
 } cc_average;
 
-/* Start from `cc_tracker tracker = {0};` and assign that again to reset. Only `locked` is yours to set. */
+/* Start from `cc_tracker tracker = {0};` and assign that again to reset. `locked` and `speed` are yours to set. */
 typedef struct {
     bool locked; /* freezes the output; before any signal, at the first estimate */
+    float speed; /* 2 settles twice as fast; up to 100. Left at 0, it is 1 */
     bool started, holding;
-    double rgb[3], previous[3], jitter_deg, alert_s, skipped_s;
-    cc_average steady, run;
+    double rgb[3], previous[3], recent[3], jitter_deg, alert_s, skipped_s;
+    cc_average steady, run, rest;
 } cc_tracker;
 
 /* Call one of these three on every frame. `interval_s` is the time since the frame before. */
@@ -205,6 +206,9 @@ cc_status cc_tracker_skip(cc_tracker *tracker, double interval_s);
 
 /* The filtered light, of unit length. False, with nothing written, until the first update. */
 bool cc_tracker_illuminant(const cc_tracker *tracker, float illuminant[3]);
+
+/* False until there is a light, and while the output is on its way to a new one. A locked light has converged. */
+bool cc_tracker_converged(const cc_tracker *tracker);
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,4 @@
-/* Filtering over time. It mirrors cc_sdk/runtime/tracker.py, which explains the constants. */
+/* Filtering over time. It mirrors cc_sdk/runtime/light_filter.py, which explains the constants. */
 #include <math.h>
 #include <string.h>
 
@@ -6,9 +6,12 @@
 
 #define FRAME_INTERVAL_S (1.0 / 30)
 #define LONGEST_INTERVAL_S 1e6
+#define FASTEST_SPEED 100.0
 #define STEADY_S 8.0
 #define GLIDE_S 0.1
 #define JITTER_S 0.5
+#define SMALL_GLIDE_DEG 0.4
+#define LEAST_PACE 0.15
 #define CONFIRM_S 0.44
 #define SCATTER 0.35
 #define JUMP_DEG 0.8
@@ -18,6 +21,14 @@
 #define JUMP_TRUST 0.15
 #define CREEP_TRUST 1.0
 #define SURE_ERRORS 3.0
+#define REST_DEG 0.25
+#define REST_S 1.29
+#define NEAR_DEG 0.45
+#define RECENT_S 0.1
+#define REST_MEAN_S 0.5
+#define DOUBTFUL_DEG 15.0
+#define ARRIVED_DEG 0.3
+#define AGREEING_DEG 1.0
 #define USUAL_ERROR_DEG 2.0
 #define LEAST_ERROR_DEG 0.5
 #define MOST_ERROR_DEG 180.0
@@ -25,7 +36,13 @@
 
 static double share_of(double interval_s, double time_constant_s) { return -expm1(-interval_s / time_constant_s); }
 static double dot(const double a[3], const double b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
-static bool is_interval(double interval_s) { return interval_s >= 0 && interval_s <= LONGEST_INTERVAL_S; }
+static double speed_of(const cc_tracker *tracker) { return tracker->speed > 0 ? tracker->speed : 1; }
+
+static bool can_advance(const cc_tracker *tracker, double interval_s)
+{
+    return tracker && tracker->speed >= 0 && tracker->speed <= FASTEST_SPEED && interval_s >= 0 &&
+           interval_s <= LONGEST_INTERVAL_S;
+}
 
 static double angle_deg(const double a[3], const double b[3])
 {
@@ -40,25 +57,31 @@ static void move_towards(double rgb[3], const double target[3], double share)
 
 static cc_average empty_average(const double rgb[3]) { return (cc_average){{rgb[0], rgb[1], rgb[2]}, 0, 0}; }
 
-static void add(cc_average *average, const double rgb[3], double weight, double interval_s)
+static void add(cc_average *average, const double rgb[3], double weight, double interval_s, double memory_s)
 {
     average->age_s += interval_s;
     bool is_young = average->age_s < CONFIRM_S + interval_s;
-    double share = is_young ? interval_s / average->age_s : share_of(interval_s, STEADY_S);
+    double share = is_young ? interval_s / average->age_s : share_of(interval_s, memory_s);
     average->weight += share * (weight - average->weight);
     move_towards(average->rgb, rgb, share * weight / average->weight);
+}
+
+static double trusted_s(const cc_average *average, double trusted_weight)
+{
+    return average->age_s * fmin(1, average->weight / trusted_weight);
 }
 
 static void start(cc_tracker *tracker, const double rgb[3], double weight)
 {
     memcpy(tracker->rgb, rgb, sizeof tracker->rgb);
     memcpy(tracker->previous, rgb, sizeof tracker->previous);
-    tracker->steady = tracker->run = empty_average(rgb);
-    add(&tracker->steady, rgb, weight, FRAME_INTERVAL_S);
+    memcpy(tracker->recent, rgb, sizeof tracker->recent);
+    tracker->steady = tracker->run = tracker->rest = empty_average(rgb);
+    add(&tracker->steady, rgb, weight, speed_of(tracker) * FRAME_INTERVAL_S, STEADY_S);
     tracker->started = true;
 }
 
-static void observe(cc_tracker *tracker, const double rgb[3], double weight, double interval_s)
+static void follow_runs(cc_tracker *tracker, const double rgb[3], double weight, double interval_s)
 {
     cc_average *steady = &tracker->steady, *run = &tracker->run;
     double step = angle_deg(rgb, tracker->previous), distance = angle_deg(rgb, steady->rgb);
@@ -69,26 +92,58 @@ static void observe(cc_tracker *tracker, const double rgb[3], double weight, dou
     tracker->jitter_deg += share_of(interval_s, JITTER_S) * (fmin(step, JUMP_DEG) - tracker->jitter_deg);
     memcpy(tracker->previous, rgb, sizeof tracker->previous);
 
-    add(steady, rgb, weight, interval_s);
+    add(steady, rgb, weight, interval_s, STEADY_S);
     bool is_alert = tracker->alert_s > 0, is_away = distance > (is_alert ? JUMP_DEG : CREEP_DEG);
     if (!is_away || angle_deg(rgb, run->rgb) > fmax(SCATTER * distance, JUMP_JITTERS * tracker->jitter_deg / 2))
         *run = empty_average(rgb);
     if (!is_away)
         return;
-    add(run, rgb, weight, run->age_s > 0 ? interval_s : interval_s / 2);
+    add(run, rgb, weight, run->age_s > 0 ? interval_s : interval_s / 2, STEADY_S);
     double trusted_weight = (is_alert ? JUMP_TRUST : CREEP_TRUST) * steady->weight;
     trusted_weight = fmin(trusted_weight, SURE_ERRORS * SURE_ERRORS / (distance * distance));
-    if (run->age_s * fmin(1, run->weight / trusted_weight) >= CONFIRM_S) {
+    if (trusted_s(run, trusted_weight) >= CONFIRM_S) {
         *steady = *run;
         *run = empty_average(rgb);
         tracker->alert_s = ALERT_S;
     }
 }
 
+static void follow_rest(cc_tracker *tracker, const double rgb[3], double weight, double interval_s)
+{
+    cc_average *steady = &tracker->steady, *rest = &tracker->rest;
+    move_towards(tracker->recent, rgb, share_of(interval_s, RECENT_S));
+    if (angle_deg(tracker->recent, rest->rgb) > fmax(REST_DEG, tracker->jitter_deg))
+        *rest = empty_average(rgb);
+    add(rest, rgb, weight, interval_s, REST_MEAN_S);
+    double rested_s = tracker->alert_s > 0 ? trusted_s(rest, JUMP_TRUST * steady->weight) : rest->age_s;
+    double distance = angle_deg(rest->rgb, steady->rgb);
+    if (rested_s >= REST_S && distance > NEAR_DEG)
+        move_towards(steady->rgb, rest->rgb, share_of(interval_s, GLIDE_S) * (1 - NEAR_DEG / distance));
+}
+
+static void observe(cc_tracker *tracker, const double rgb[3], double weight, double interval_s)
+{
+    const double doubtful_weight = 1 / (DOUBTFUL_DEG * DOUBTFUL_DEG);
+    const cc_average known = tracker->steady;
+    if (weight <= doubtful_weight && doubtful_weight < known.weight) {
+        rgb = known.rgb;
+        weight = known.weight;
+    }
+    follow_runs(tracker, rgb, weight, interval_s);
+    follow_rest(tracker, rgb, weight, interval_s);
+}
+
+static void advance(cc_tracker *tracker, double interval_s)
+{
+    if (tracker->alert_s <= 0)
+        interval_s *= fmin(fmax(angle_deg(tracker->rgb, tracker->steady.rgb) / SMALL_GLIDE_DEG, LEAST_PACE), 1);
+    move_towards(tracker->rgb, tracker->steady.rgb, share_of(interval_s, GLIDE_S));
+}
+
 cc_status cc_tracker_update(cc_tracker *tracker, const float illuminant[3], float expected_error_deg, double interval_s)
 {
     float light[3];
-    if (!tracker || !is_interval(interval_s))
+    if (!can_advance(tracker, interval_s))
         return CC_ERROR_ARGUMENT;
     if (!cc_plausible_light(illuminant, light) || !isfinite(expected_error_deg)) {
         cc_tracker_hold(tracker);
@@ -99,6 +154,7 @@ cc_status cc_tracker_update(cc_tracker *tracker, const float illuminant[3], floa
         rgb[color] /= length;
     double error_deg = expected_error_deg > 0 ? expected_error_deg : USUAL_ERROR_DEG;
     error_deg = fmin(fmax(error_deg, LEAST_ERROR_DEG), MOST_ERROR_DEG);
+    interval_s *= speed_of(tracker);
     double weight = 1 / (error_deg * error_deg), since_estimate_s = tracker->skipped_s + interval_s;
 
     if (!tracker->started) {
@@ -106,7 +162,7 @@ cc_status cc_tracker_update(cc_tracker *tracker, const float illuminant[3], floa
     } else if (!tracker->locked) {
         if (since_estimate_s > 0)
             observe(tracker, rgb, weight, since_estimate_s);
-        move_towards(tracker->rgb, tracker->steady.rgb, share_of(interval_s, GLIDE_S));
+        advance(tracker, interval_s);
     }
     tracker->skipped_s = 0;
     tracker->holding = false;
@@ -123,13 +179,14 @@ void cc_tracker_hold(cc_tracker *tracker)
 
 cc_status cc_tracker_skip(cc_tracker *tracker, double interval_s)
 {
-    if (!tracker || !is_interval(interval_s))
+    if (!can_advance(tracker, interval_s))
         return CC_ERROR_ARGUMENT;
     if (tracker->locked)
         return CC_OK;
+    interval_s *= speed_of(tracker);
     tracker->skipped_s += interval_s;
-    if (!tracker->holding)
-        move_towards(tracker->rgb, tracker->steady.rgb, share_of(interval_s, GLIDE_S));
+    if (tracker->started && !tracker->holding)
+        advance(tracker, interval_s);
     return CC_OK;
 }
 
@@ -141,4 +198,12 @@ bool cc_tracker_illuminant(const cc_tracker *tracker, float illuminant[3])
     for (int color = 0; color < 3; color++)
         illuminant[color] = (float)(tracker->rgb[color] / length);
     return true;
+}
+
+bool cc_tracker_converged(const cc_tracker *tracker)
+{
+    if (!tracker || !tracker->started)
+        return false;
+    return tracker->locked || (angle_deg(tracker->rgb, tracker->steady.rgb) <= ARRIVED_DEG &&
+                               angle_deg(tracker->rgb, tracker->recent) <= AGREEING_DEG);
 }

@@ -110,7 +110,7 @@ static void fixed_points(void)
         printf("%u\n", (unsigned)cc_fixed_point(gain, bits, largest));
 }
 
-/* update|hold|skip LOCKED INTERVAL R G B ERROR -> status and the output. */
+/* update|hold|skip LOCKED SPEED INTERVAL R G B ERROR -> status, converged and the output. */
 static void track(void)
 {
     cc_tracker tracker = {0};
@@ -118,7 +118,8 @@ static void track(void)
     int locked;
     double interval_s;
     float in[4], out[3] = {0, 0, 0};
-    while (scanf("%7s %d %lf %f %f %f %f", action, &locked, &interval_s, &in[0], &in[1], &in[2], &in[3]) == 7) {
+    while (scanf("%7s %d %f %lf %f %f %f %f", action, &locked, &tracker.speed, &interval_s, &in[0], &in[1], &in[2],
+                 &in[3]) == 8) {
         cc_status status = CC_OK;
         tracker.locked = locked;
         if (action[0] == 'u')
@@ -128,7 +129,7 @@ static void track(void)
         else
             cc_tracker_hold(&tracker);
         cc_tracker_illuminant(&tracker, out);
-        printf("%d ", status);
+        printf("%d %d ", status, cc_tracker_converged(&tracker));
         print(out, 3);
         puts("");
     }

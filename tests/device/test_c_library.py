@@ -205,12 +205,18 @@ def test_fixed_point_rounds_and_clamps_instead_of_wrapping(c):
 @pytest.mark.parametrize(("seed", "every"), [(0, 1), (1, 1), (2, 1), (3, 2), (4, 5)])
 def test_the_tracker_follows_the_same_path(c, seed, every):
     rng, action = np.random.default_rng(seed), []
-    tracker = Tracker(lambda e, **options: action.append("hold" if e.fallback else "update") or e, every)
-    light, drift, time_s, calls, expected = LIGHT, 1, 0.0, [], []
+    tracker = Tracker(
+        lambda e, **options: action.append("hold" if e.fallback else "update") or e, every, (1, 2, 0.5)[seed % 3]
+    )
+    light, drift, time_s, calls, expected, converged = LIGHT, 1, 0.0, [], [], []
     for index in range(900):
         if index % 45 == 0:
-            light = LIGHT * np.exp(rng.normal(0, 0.2, 3)) if rng.random() < 0.5 else light * rng.uniform(0.95, 1.05, 3)
+            if index % 135 == 0:
+                light = (
+                    LIGHT * np.exp(rng.normal(0, 0.2, 3)) if rng.random() < 0.5 else light * rng.uniform(0.95, 1.05, 3)
+                )
             drift, noise, error = np.exp(rng.normal(0, 0.003, 3)), rng.choice([0.001, 0.01]), rng.uniform(0.2, 6)
+            drift, error = drift if index % 135 == 0 else 1, 20 if rng.random() < 0.15 else error
             error = rng.choice([error, 0, 500], p=[0.6, 0.2, 0.2])
             tracker.locked = rng.random() < 0.1
         light, interval_s = light * drift, rng.uniform(0.01, 0.06) * (index % 50 != 7)
@@ -219,15 +225,27 @@ def test_the_tracker_follows_the_same_path(c, seed, every):
         )
         time_s += interval_s
         expected.append(tracker.update(told, time_s).rgb)
-        calls.append([action.pop() if action else "skip", int(tracker.locked), interval_s, *told.rgb, seed and error])
+        converged.append(tracker.converged)
+        calls.append(
+            [
+                action.pop() if action else "skip",
+                int(tracker.locked),
+                tracker.speed,
+                interval_s,
+                *told.rgb,
+                seed and error,
+            ]
+        )
     rows = c.table("track", calls)
     assert not rows[:, 0].any()
-    assert angle_deg(rows[:, 1:], expected).max() < 1e-3
+    assert rows[:, 1].tolist() == converged
+    assert angle_deg(rows[:, 2:], expected).max() < 1e-3
 
 
 def test_bad_input_does_not_reach_the_trackers_state(c):
     bad = [[0.03, "nan", 1, 1, 2], [0.03, 1, 1, 1, "nan"], [-1, 1, 1, 1, 2], [3e7, 1, 1, 1, 2], ["nan", 1, 1, 1, 2]]
     good = [0.03, *LIGHT, 2]
-    rows = c.table("track", [["update", 0, *call] for call in [good, *bad, good]])
-    assert rows[:, 0].tolist() == [0, *[ARGUMENT] * 5, 0]
-    assert angle_deg(rows[:, 1:], LIGHT).max() < 1e-4
+    calls = [[0, *call] for call in [good, *bad]] + [[speed, *good] for speed in (-1, "nan", 101, 0)]
+    rows = c.table("track", [["update", 0, *call] for call in calls])
+    assert rows[:, 0].tolist() == [0, *[ARGUMENT] * 8, 0]
+    assert angle_deg(rows[:, 2:], LIGHT).max() < 1e-4

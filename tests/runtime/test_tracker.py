@@ -17,8 +17,8 @@ def echo(estimate, **options):
     return estimate
 
 
-def follow(estimates, fps=None, every=1):
-    tracker = Tracker(echo, every)
+def follow(estimates, fps=None, every=1, speed=1):
+    tracker = Tracker(echo, every, speed)
     return np.array([tracker.update(e, fps and 100 + index / fps).rgb for index, e in enumerate(estimates)])
 
 
@@ -69,6 +69,72 @@ def test_an_expected_error_that_is_no_number_leaves_no_trace(error):
 def test_a_fade_is_followed_too(frames):
     lights = [DAY] * 30 + list(np.linspace(DAY, TUNGSTEN, frames)) + [TUNGSTEN] * 45
     assert angle_deg(follow(map(told, lights))[-1], TUNGSTEN) < 1
+
+
+@pytest.mark.parametrize(("fps", "every", "error"), [(30, 1, 2), (30, 5, 2), (10, 1, 2), (30, 1, 6)])
+@pytest.mark.parametrize("seconds", [0.5, 4, 13])
+@pytest.mark.parametrize("share", [0.05, 0.14, 0.4, 1])
+def test_two_seconds_after_any_fade_little_of_it_is_left(fps, every, error, seconds, share):
+    new = DAY + share * (TUNGSTEN - DAY)
+    progress = np.clip(np.arange(-fps, round((seconds + 2) * fps)) / (seconds * fps), 0, 1)
+    noise = 1 + 0.003 * np.random.default_rng(0).standard_normal((len(progress), 3))
+    estimates = [told((DAY + p * (new - DAY)) * n, 2 + p * (error - 2)) for p, n in zip(progress, noise, strict=True)]
+    assert angle_deg(follow(estimates, fps, every)[-1], new) < 0.7
+
+
+def test_estimates_that_sway_with_the_view_are_not_taken_for_a_fade():
+    estimates = [told(DAY + 0.08 * np.sin(index / 12) * (TUNGSTEN - DAY)) for index in range(300)]
+    assert steps(follow(estimates)).mean() < 0.1 * steps(np.array(estimates)).mean()
+
+
+@pytest.mark.parametrize("error", [15, 25, np.inf])
+@pytest.mark.parametrize("stage_light", [(1, 0.05, 0.02), (0.6, 0.1, 1), DAY * [1.1, 1, 1]])
+def test_a_stage_light_is_never_followed_but_the_next_lamp_is(stage_light, error):
+    path = follow([told(DAY, 4)] * 10 + [told(stage_light, error)] * 300 + [told(TUNGSTEN)] * 10, fps=5)
+    assert angle_deg(path[:310], DAY).max() < 0.01
+    assert angle_deg(path[-1], TUNGSTEN) < 0.1
+
+
+def test_doubtful_estimates_are_followed_until_there_is_a_better_one():
+    path = follow([told((1, 0.1, 0.1), 20)] * 30 + [told(TUNGSTEN, 20)] * 30 + [told(DAY)] * 30)
+    assert angle_deg(path[[59, 89]], [TUNGSTEN, DAY]).max() < 0.5
+
+
+@pytest.mark.parametrize("speed", [0.5, 2, 4])
+def test_speed_divides_the_time_to_settle(speed):
+    def frames_to_settle(speed):
+        path = follow([told(DAY)] * 120 + [told(TUNGSTEN)] * 240, fps=120, speed=speed)
+        return (angle_deg(path[120:], TUNGSTEN) > 1).sum()
+
+    assert frames_to_settle(speed) == pytest.approx(frames_to_settle(1) / speed, rel=0.05)
+
+
+def test_converged_is_false_without_a_light_and_from_a_switch_until_the_output_arrives():
+    tracker = Tracker(echo)
+    assert not tracker.converged
+    tracker.update(told(DAY, fallback="black"))
+    assert not tracker.converged
+    estimates = noisy(DAY, 60, 0.005) + noisy(TUNGSTEN, 60, 0.005)
+    path, states = zip(*((tracker.update(e).rgb, tracker.converged) for e in estimates), strict=True)
+    arrival = states.index(True, 60)
+    assert list(states) == [True] * 60 + [False] * (arrival - 60) + [True] * (120 - arrival)
+    assert arrival < 90
+    assert angle_deg(path[arrival], TUNGSTEN) < 0.5
+    tracker.update(told(DAY))
+    assert not tracker.converged
+    tracker.lock()
+    assert tracker.converged
+    tracker.reset()
+    assert not tracker.converged
+
+
+def test_the_output_keeps_to_the_limits_on_its_way_between_lights():
+    camera = Camera.load("nikon_d810")
+    tracker = Tracker(Estimator("gray_world", camera, kelvin_range=(2600, 7000), duv_range=(-0.001, 0.001)))
+    grey = scene().mean(axis=2, keepdims=True)
+    path = [tracker.update(grey * camera.white_at(kelvin)) for kelvin in [2300] * 15 + [9000] * 35]
+    assert all(2600 <= light.cct_kelvin <= 7000 and abs(light.duv) <= 0.001 for light in path)
+    assert path[-1].cct_kelvin > 6950
 
 
 def test_a_flash_and_doubtful_frames_move_little():
@@ -155,7 +221,9 @@ def test_another_camera_starts_afresh():
     assert angle_deg(tracker.update(other), tracker.estimator(other)) < 1e-9
 
 
-@pytest.mark.parametrize("arguments", [("chromanet",), (echo, 0), (echo, 2.5)])
+@pytest.mark.parametrize(
+    "arguments", [("chromanet",), (echo, 0), (echo, 2.5), *((echo, 1, speed) for speed in (0, -1, np.nan, np.inf, "2"))]
+)
 def test_bad_arguments_are_refused(arguments):
     with pytest.raises(CCError, match="Received"):
         Tracker(*arguments)
