@@ -19,7 +19,9 @@ def measure(model, scenes):
     """True and expected errors."""
     has_profile = model in (*PUBLISHED, "chromanet")
     estimators = {name: cc_sdk.Estimator(model, name if has_profile else None) for name in set(scenes.cameras)}
-    estimates = [estimators[name](image) for name, image in zip(scenes.cameras, scenes.images, strict=True)]
+    estimates = [
+        estimators[name](image, encoding="linear") for name, image in zip(scenes.cameras, scenes.images, strict=True)
+    ]
     return angle_deg(estimates, scenes.illuminants), np.array([each.expected_error_deg for each in estimates])
 
 

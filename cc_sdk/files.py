@@ -9,8 +9,6 @@ from pathlib import Path
 from cc_sdk.errors import CCError
 
 PathLike = str | os.PathLike[str]
-# Unlike Path.exists, it does not raise for a name that is too long or a folder that is closed.
-_exists = os.path.exists
 
 
 def bundled_folder(name: str) -> Path:
@@ -45,8 +43,26 @@ def write_together(contents: Mapping[Path, bytes]) -> None:
         raise CCError(f"Cannot write {path}: {error.strerror}.") from error
 
 
+class Inputs:
+    """Files that no output may replace, under any name."""
+
+    def __init__(self, paths: Iterable[PathLike]) -> None:
+        self._identities = set(map(_identity, paths)) - {None}
+
+    def refuse_to_overwrite(self, output: PathLike) -> None:
+        if _identity(output) in self._identities:
+            raise CCError(f"An output must not overwrite an input. Received: output={output}. Choose another name.")
+
+
 def refuse_to_overwrite(output: PathLike, inputs: Iterable[PathLike]) -> None:
-    """Raise if `output` is one of `inputs`, under any name."""
-    output = Path(output)
-    if _exists(output) and any(_exists(source) and output.samefile(source) for source in inputs):
-        raise CCError(f"An output must not overwrite an input. Received: output={output}. Choose another name.")
+    """Raise if `output` is one of `inputs`. For many outputs, keep one `Inputs`."""
+    Inputs(inputs).refuse_to_overwrite(output)
+
+
+def _identity(path: PathLike) -> object:
+    try:
+        status = Path(path).stat()
+    except (OSError, ValueError):
+        return None
+    # Some network drives give every file the number 0.
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.normcase(os.path.realpath(path))

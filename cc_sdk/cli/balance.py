@@ -1,20 +1,23 @@
 """cc-sdk balance"""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
-import numpy as np
 
-from cc_sdk.cli.frame_options import describe, for_each_estimate, frame_options, list_files
+from cc_sdk.cli.batch import describe, for_each_estimate, list_files
+from cc_sdk.cli.frame_options import frame_options
 from cc_sdk.errors import CCError
-from cc_sdk.files import refuse_to_overwrite, write_whole
-from cc_sdk.frames import Frame
-from cc_sdk.frames.writing import LINEAR_SUFFIXES, PICTURE_SUFFIXES, encode_linear, encode_picture
+from cc_sdk.files import Inputs, write_whole
+from cc_sdk.frames import IMAGE_SUFFIXES, ResolvedFrame
+from cc_sdk.frames.reading import SourceFile, naming_errors
+from cc_sdk.pictures.file_types import HEIC, WRITTEN_TYPES
+from cc_sdk.pictures.linear_files import LINEAR_SUFFIXES
 from cc_sdk.runtime import Estimate, Estimator
-from cc_sdk.runtime.rendering import render, render_linear, render_unbalanced
+from cc_sdk.runtime.picture_files import Output, balanced_file
 
 
 @click.command(context_settings={"token_normalize_func": str.lower})
@@ -22,74 +25,104 @@ from cc_sdk.runtime.rendering import render, render_linear, render_unbalanced
 @click.option("-o", "--output", required=True, help="A file, or a folder for several inputs.")
 @click.option("--linear", is_flag=True, help="Write linear data, with no colour matrix or curve: .tif, .png or .npy.")
 @click.option("--side-by-side", is_flag=True, help="Put before on the left and after on the right.")
-@click.option("--format", "file_type", metavar="TYPE", help="For a folder. [default: jpg; png for PNGs; tif if linear]")
-@click.option("--overwrite", is_flag=True, help="Replace other files in the output folder. Never an input.")
+@click.option(
+    "--format", "file_type", metavar="TYPE", help="For a folder. [default: a picture's own; jpg for raw files]"
+)
+@click.option("--bit-depth", type=click.Choice([8, 16]), help="[default: a photograph's own; 8 for raw data]")
+@click.option("--strip-metadata", is_flag=True, help="Leave out dates, positions, names, previews and the like.")
+@click.option("--overwrite", is_flag=True, help="Replace a different file of the output's name. Never an input.")
 def command(
     files: tuple[Path, ...],
+    recursive: bool,
     camera: str | None,
     model: str | None,
     output: str,
     linear: bool,
     side_by_side: bool,
     file_type: str | None,
+    bit_depth: int | None,
+    strip_metadata: bool,
     overwrite: bool,
     **reading: Any,
 ) -> None:
-    """White-balance files or folders into sRGB pictures."""
-    if linear and side_by_side:
-        raise CCError("--side-by-side makes a picture to look at, so it does not go with --linear.")
-    sources = list(dict.fromkeys(list_files(files, reading)))
-    is_folder = _is_folder(output, several=len(files) > 1 or sources != list(files))
-    targets = _folder_targets(sources, Path(output), file_type, linear) if is_folder else {sources[0]: Path(output)}
-    allowed = LINEAR_SUFFIXES if linear else PICTURE_SUFFIXES
+    """White-balance photographs, develop raw files, or copy a DNG with a new white balance."""
+    wanted = Output("", linear, side_by_side, bit_depth, strip_metadata)
+    chosen_suffix = file_type and f".{file_type.lower().lstrip('.')}"
+    places = list_files(files, reading, recursive, Path(output))
+    if _is_folder(output, several=len(files) > 1 or list(places) != list(files)):
+        targets = _folder_targets(places, Path(output), chosen_suffix, wanted)
+    else:
+        targets = dict.fromkeys(places, Path(output))
     for target in targets.values():
-        if target.suffix.lower() not in allowed:
-            kind = "Linear data are" if linear else "A picture is"
-            raise CCError(f"{kind} written as {', '.join(allowed)}. Received: output={target}.")
+        _check(replace(wanted, suffix=target.suffix.lower()), target)
+    estimator, inputs = Estimator(model, camera), Inputs([*places, *filter(None, (camera, model))])
 
-    def balance(source: Path, frame: Frame, estimate: Estimate) -> str:
-        target = targets[source]
-        refuse_to_overwrite(target, [*sources, *filter(None, (camera, model))])
-        content = _encode(frame, estimate, target.suffix.lower(), linear, side_by_side)
-        # The user did not type this name, and it may be the camera's own JPEG beside the raw file.
-        if is_folder and not overwrite and target.is_file() and target.read_bytes() != content:
-            raise CCError(f"{target} already exists. Choose another folder, or pass --overwrite.")
-        write_whole(target, content)
-        return f"{source} -> {target}: {describe(estimate)}"
+    def balance(path: Path, source: SourceFile, frame: ResolvedFrame, estimate: Estimate) -> tuple[str, str | None]:
+        target = targets[path]
+        inputs.refuse_to_overwrite(target)
+        content, lost = balanced_file(source, frame, estimate, estimator, replace(wanted, suffix=target.suffix.lower()))
+        _write(target, content, overwrite)
+        return f"{path} -> {target}: {describe(estimate)}", f"{target} is without {', '.join(lost)}." if lost else None
 
-    for_each_estimate(sources, Estimator(model, camera), reading, balance)
+    for_each_estimate(list(places), estimator, reading, balance, whole=True)
+
+
+def _check(output: Output, target: Path) -> None:
+    if output.linear and (output.side_by_side or output.bit_depth == 8):
+        raise CCError("--side-by-side and --bit-depth 8 make a picture to look at, so they do not go with --linear.")
+    if output.linear and output.suffix not in LINEAR_SUFFIXES:
+        raise CCError(f"Linear data are written as {', '.join(LINEAR_SUFFIXES)}. Received: output={target}.")
+    if output.suffix == ".dng" and output != Output(".dng"):
+        raise CCError("A DNG is copied as it is, so --side-by-side, --bit-depth and --strip-metadata do not apply.")
+    if not output.linear and output.suffix not in (*WRITTEN_TYPES, ".dng"):
+        usual = dict.fromkeys(file_type.suffixes[0] for file_type in WRITTEN_TYPES.values())
+        raise CCError(
+            f"A picture is written as {', '.join(usual)}, or a DNG's copy as .dng. Received: output={target}."
+        )
+
+
+def _write(target: Path, content: bytes, overwrite: bool) -> None:
+    """A rerun finds its own result, and leaves it alone."""
+    if os.path.isfile(target):  # noqa: PTH113
+        with naming_errors(target):
+            if target.stat().st_size == len(content) and target.read_bytes() == content:
+                return
+        if not overwrite:
+            raise CCError(f"{target} already exists, and is different. Choose another output, or pass --overwrite.")
+    write_whole(target, content)
 
 
 def _is_folder(output: str, several: bool) -> bool:
     path = Path(output)
     if output.endswith(("/", os.sep)) or not path.suffix or path.is_dir():
         return True
-    if several and path.suffix.lower() in PICTURE_SUFFIXES + LINEAR_SUFFIXES:
+    if several and path.suffix.lower() in IMAGE_SUFFIXES:
         raise CCError(f"Several files, or a folder, are written to a folder. Received: output={output}.")
     return several
 
 
-def _folder_targets(sources: Sequence[Path], folder: Path, file_type: str | None, linear: bool) -> dict[Path, Path]:
+def _folder_targets(places: Mapping[Path, Path], folder: Path, suffix: str | None, wanted: Output) -> dict[Path, Path]:
     """One output per source, under its own name, with a number where names would collide in any letter case."""
     targets, taken = {}, set()
-    for source in sources:
-        usual = "tif" if linear else "png" if source.suffix.lower() == ".png" else "jpg"
-        suffix = (file_type or usual).lower().lstrip(".")
-        name, number = f"{source.stem}.{suffix}", 1
-        while name.casefold() in taken:
+    for source, place in places.items():
+        ending = suffix or _usual_suffix(source, wanted)
+        name, number = place.with_name(place.stem + ending), 1
+        while str(name).casefold() in taken:
             number += 1
-            name = f"{source.stem}-{number}.{suffix}"
-        taken.add(name.casefold())
+            name = place.with_name(f"{place.stem}-{number}{ending}")
+        taken.add(str(name).casefold())
         targets[source] = folder / name
     return targets
 
 
-def _encode(frame: Frame, estimate: Estimate, suffix: str, linear: bool, side_by_side: bool) -> bytes:
-    if linear:
-        return encode_linear(render_linear(frame, estimate), suffix)
-    picture = render(frame, estimate)
-    if side_by_side:
-        picture = np.hstack([render_unbalanced(frame, estimate), picture])
-    # A photograph keeps its primaries; raw data have been converted to sRGB.
-    is_photograph = estimate.reading is not None and estimate.reading.encoding == "srgb"
-    return encode_picture(picture, suffix, frame.icc_profile if is_photograph else None)
+def _usual_suffix(source: Path, wanted: Output) -> str:
+    suffix = source.suffix.lower()
+    if wanted.linear:
+        return ".tif"
+    if suffix in HEIC.suffixes:
+        try:
+            suffix = HEIC.module.best_suffix(source.read_bytes())
+        except Exception:  # It is reported when its turn comes.
+            suffix = ".jpg"
+    suffix = suffix if suffix in WRITTEN_TYPES else ".jpg"
+    return ".tif" if wanted.bit_depth == 16 and "deep" not in WRITTEN_TYPES[suffix].holds else suffix

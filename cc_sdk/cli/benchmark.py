@@ -16,7 +16,7 @@ from cc_sdk.cameras import REFERENCE_DAYLIGHT, Camera
 from cc_sdk.cli.frame_options import parse_size
 from cc_sdk.errors import CCError
 from cc_sdk.frames import Frame
-from cc_sdk.frames.limits import refuse_too_large
+from cc_sdk.limits import refuse_too_large
 from cc_sdk.modelfile import count_multiply_adds, load_model, zoo_names
 from cc_sdk.runtime import Estimator, apply_von_kries
 

@@ -1,11 +1,13 @@
 """The entry point: finds a subcommand's module and turns errors into one line."""
 
 import importlib
+import io
+import sys
 from typing import Any
 
 import click
 
-from cc_sdk.errors import CCError
+from cc_sdk.errors import CCError, memory_message
 
 COMMANDS = ("estimate", "balance", "export", "camera", "models", "train", "evaluate", "reproduce", "benchmark")
 
@@ -21,10 +23,17 @@ class _Commands(click.Group):
         return importlib.import_module(f"cc_sdk.cli.{name}").command if name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        # A console or a pipe may lack some characters of a file's name. Standard error escapes them already.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except CCError as error:
             raise click.ClickException(" ".join(str(error).split())) from error
+        except Exception as error:
+            if message := memory_message(error):
+                raise click.ClickException(message) from error
+            raise
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -11,6 +11,7 @@ from cc_sdk.cameras import Camera, builtin_names
 from cc_sdk.color import unit_length
 from cc_sdk.datasets.cache import CachedImage, CacheError, cached_image
 from cc_sdk.datasets.image_stack import ImageStack
+from cc_sdk.datasets.label_check import refuse_codes_as_labels
 from cc_sdk.datasets.labels import LabelledImage, label_problems, refuse_problems, shorten
 from cc_sdk.datasets.scenes import Scenes
 from cc_sdk.errors import CCError
@@ -30,6 +31,8 @@ def assemble_scenes(images: Sequence[LabelledImage], size: tuple[int, int], fram
             "A data set holds either linear images or finished photographs. "
             f"Received: {examples[False]} is linear and {examples[True]} is finished. Split the set in two."
         )
+    if cached[0].finished:
+        refuse_codes_as_labels([image.illuminant for image in images])
     profiles: dict[str, Camera] = {}
     cameras = [_register_camera(image, entry, profiles) for image, entry in zip(images, cached, strict=True)]
     return Scenes(

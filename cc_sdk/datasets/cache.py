@@ -55,13 +55,16 @@ def cached_image(
     options = {"black_level": image.black_level, "white_level": image.white_level, **frame_options}
     files = [_stamp(path) for path in (image.path, image.mask) if path]
     settings = {name: np.asarray(value).tolist() for name, value in sorted(options.items())}
+    # A tuning file's tables shade a mosaic.
+    profile = image.profile if image.profile and image.profile.shading is not None else None
+    settings["camera"] = profile and profile.to_dict()
     key = hashlib.sha256(repr((_RELEASE, files, image.target, size, has_camera, settings)).encode()).hexdigest()[:32]
     pixels_file, facts_file = (cache_folder() / f"{key}{suffix}" for suffix in (".npy", ".json"))
     try:
         np.load(pixels_file, mmap_mode="r")
         facts = json.loads(facts_file.read_bytes())
     except (OSError, ValueError, EOFError):
-        pixels, facts = _shrink(image, size, has_camera, options)
+        pixels, facts = _shrink(image, size, has_camera, profile, options)
         np.save(buffer := io.BytesIO(), pixels)
         try:
             write_whole(pixels_file, buffer.getvalue())
@@ -82,9 +85,9 @@ def _stamp(path: Path) -> tuple[str, int, int, int]:
 
 
 def _shrink(
-    image: LabelledImage, size: tuple[int, int], has_camera: bool, options: Mapping[str, Any]
+    image: LabelledImage, size: tuple[int, int], has_camera: bool, profile: Camera | None, options: Mapping[str, Any]
 ) -> tuple[np.ndarray, dict[str, Any]]:
-    frame = resolve(read_frame(image.path, **options), is_raw=has_camera)
+    frame = resolve(read_frame(image.path, **options), profile, is_raw=has_camera)
     finished = frame.encoding == "srgb"
     if finished and has_camera:
         raise CCError("A finished photograph is not in a raw camera's RGB. Give it no camera profile.")
@@ -94,7 +97,8 @@ def _shrink(
     thumbnail = make_thumbnail(frame, size, usable)
     if thumbnail.fallback:
         raise CCError(f"There is nothing to estimate from: {thumbnail.fallback}.")
-    facts = {"format_version": FORMAT_VERSION, "finished": finished, "camera": frame.camera and frame.camera.to_dict()}
+    own = frame.camera if profile is None else None
+    facts = {"format_version": FORMAT_VERSION, "finished": finished, "camera": own and own.to_dict()}
     # A photograph's brightness is part of its look. Raw exposure is not, and half floats are too coarse for dark ones.
     return (thumbnail.pixels / (1 if finished else thumbnail.pixels.max())).astype(np.float16), facts
 

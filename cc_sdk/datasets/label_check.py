@@ -1,12 +1,14 @@
 """Labels that are valid numbers, yet plainly not the lights of their images."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cc_sdk.color import angle_deg
 from cc_sdk.datasets.scenes import Scenes
 from cc_sdk.errors import CCError
 
 _MOST_IMAGES = 200
+_LARGEST_RATIO = 16
 # The median angle between label and mean colour is under 6 degrees for each camera of the public sets.
 _FAR_DEG = 20.0
 # A swap does little near daylight, so it shows as images that turn bluer while their labels turn redder.
@@ -22,6 +24,17 @@ def check_labels_fit(scenes: Scenes) -> None:
         lit = means.min(axis=1) > 0
         if lit.any() and (cause := _misreading(means[lit], sample.illuminants[lit])):
             raise CCError(f"A label is the light's colour in its image's RGB. Received: camera={camera}, {cause}.")
+
+
+def refuse_codes_as_labels(labels: ArrayLike) -> None:
+    """For photographs. An eyedropper gives codes, which are far paler than the light; and gains or ratios are small."""
+    brightest = np.max(labels, axis=1)
+    if np.median(brightest) > _LARGEST_RATIO:
+        raise CCError(
+            f"A photograph's label is in linear light. Received: labels up to {brightest.max():g}, as an eyedropper's "
+            "codes are. If they are codes from 0 to 255, name their columns srgb_r, srgb_g and srgb_b. If they are "
+            "linear, scale them to 1 or less."
+        )
 
 
 def _misreading(means: np.ndarray, labels: np.ndarray) -> str | None:

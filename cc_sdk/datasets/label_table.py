@@ -8,6 +8,7 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 
 from cc_sdk.cameras import Camera, builtin_names
+from cc_sdk.color import srgb_to_linear
 from cc_sdk.datasets.labels import LabelledImage, Target
 from cc_sdk.errors import CCError
 from cc_sdk.frames import HEADERLESS_SUFFIXES, IMAGE_SUFFIXES
@@ -81,6 +82,13 @@ def _list_by_name(folder: Path) -> dict[str, list[Path]]:
 
 
 def _illuminants(table: Table) -> np.ndarray:
+    if table.find("srgb_r") is not None:
+        codes = table.numbers([table.column(f"srgb_{channel}") for channel in "rgb"])
+        if codes.size and not 1 < codes.max() <= 255:
+            raise CCError(
+                f"srgb_r, srgb_g and srgb_b run from 0 to 255. Received: up to {codes.max():g} in {table.path}."
+            )
+        return srgb_to_linear(codes / 255)
     if table.find("r", "red") is None and table.find("r/g") is not None:
         return np.insert(table.numbers([table.column("r/g"), table.column("b/g")]), 1, 1, axis=1)
     headings = [(c[0], c, f"illuminant_{c[0]}") for c in ("red", "green", "blue")]

@@ -89,4 +89,4 @@ def input_size(model: PathLike | None = None) -> tuple[int, int]:
 
 def _estimate(estimator: Estimator, image: np.ndarray, finished: bool) -> Estimate:
     image = image.astype(np.float32)
-    return estimator(linear_to_srgb(image), encoding="srgb") if finished else estimator(image, black_level=0)
+    return estimator(linear_to_srgb(image), encoding="srgb") if finished else estimator(image, 0, encoding="linear")

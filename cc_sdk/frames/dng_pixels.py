@@ -7,9 +7,9 @@ import numpy as np
 from cc_sdk.cameras.dng_tags import DngTags
 from cc_sdk.errors import CCError
 from cc_sdk.frames.dng_opcodes import Opcode, apply_opcodes
-from cc_sdk.frames.limits import refuse_too_large
 from cc_sdk.frames.patterns import MONOCHROME
 from cc_sdk.frames.shading import site_planes
+from cc_sdk.limits import refuse_too_large
 
 CFA, _LINEAR_RAW = 32803, 34892
 _LOSSLESS_JPEG = 7

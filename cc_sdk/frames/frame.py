@@ -13,8 +13,8 @@ from cc_sdk.frames.companding import CompandedPixels, curve_table
 from cc_sdk.frames.mipi import PackedMosaic, view_mipi
 from cc_sdk.frames.patterns import MONOCHROME, bayer_cfa, block_side, checked_cfa, in_blocks, pattern_name
 from cc_sdk.frames.shading import ShadingLike, checked_shading
-
-_OTHER_PILLOW_MODES = ("P", "PA", "CMYK", "YCbCr", "HSV", "LAB")
+from cc_sdk.pictures.color_space import SRGB, ColorSpace
+from cc_sdk.pictures.pillow_images import color_space_of, is_pillow_image, pixels_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +29,15 @@ class Frame:
     """One number, three for R, G and B, or for a mosaic one per position of `cfa`."""
     white_level: float | None = None
     encoding: str | None = None
-    """"linear", "srgb" for a finished photograph, or None to go by the dtype."""
+    """"linear", "srgb" for a finished photograph, or None to go by the pixels."""
     channel_order: str = "rgb"
     camera: Camera | None = None
     camera_problem: str | None = None
     """Why a raw file gave no camera."""
     orientation: int = 1
     """The EXIF code that turns `pixels` upright."""
-    icc_profile: bytes | None = field(default=None, repr=False)
+    color_space: ColorSpace = field(default=SRGB, repr=False)
+    """A finished photograph's curve and primaries. Linear data ignore it."""
     _: KW_ONLY
     shading: Any = field(default=None, repr=False)
     """A map of lens-shading gains, False if the pixels need none, or None for those of a mosaic's camera."""
@@ -52,6 +53,9 @@ class Frame:
     """White-balance gains that a DNG's pixels have in them. `camera` has them too."""
 
     def __post_init__(self, curve: ArrayLike | None) -> None:
+        if is_pillow_image(self.pixels):
+            self._set("color_space", color_space_of(self.pixels))
+            self._set("pixels", pixels_of(self.pixels))
         if not isinstance(self.pixels, PackedMosaic | CompandedPixels):
             self._set("pixels", _numeric_array(self.pixels))
         if curve is not None:
@@ -249,9 +253,6 @@ class Frame:
 
 
 def _numeric_array(pixels: Any) -> np.ndarray:
-    # Converting these two to a plain array would drop what their numbers mean.
-    if getattr(pixels, "mode", None) in _OTHER_PILLOW_MODES:
-        pixels = pixels.convert("RGB")
     if type(pixels) is not np.ndarray and np.ma.is_masked(pixels):
         raise CCError("Pixels are a plain array. Received: a masked array. Pass its data, and the rest as mask=.")
     try:

@@ -7,8 +7,8 @@ import numpy as np
 
 from cc_sdk.errors import CCError
 from cc_sdk.frames.frame import Frame, choice
-from cc_sdk.frames.limits import refuse_too_large
 from cc_sdk.frames.mipi import checked_stride, packed_row_bytes, require_positive_integers, view_mipi, view_rows
+from cc_sdk.limits import refuse_too_large
 
 
 def read_headerless(

@@ -13,8 +13,8 @@ from cc_sdk.errors import CCError
 from cc_sdk.frames.balanced import settle_balance
 from cc_sdk.frames.dng import read_dng
 from cc_sdk.frames.frame import Frame
-from cc_sdk.frames.limits import refuse_too_large
 from cc_sdk.frames.patterns import MONOCHROME
+from cc_sdk.limits import refuse_too_large
 
 _FLIP_TO_EXIF = {0: 1, 1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}
 _NEUTRAL_TOLERANCE = 0.02

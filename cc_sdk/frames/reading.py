@@ -1,35 +1,60 @@
 """The one way in for files: picks the reader by content."""
 
-from collections.abc import Callable, Iterator
+import io
+import os
+import re
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeGuard
 
 from numpy.typing import ArrayLike
 
 from cc_sdk.cameras import SensorMode
-from cc_sdk.cameras.dng_tags import TIFF_SIGNATURES, DngTags, first_directory
-from cc_sdk.errors import CCError
+from cc_sdk.cameras.dng_tags import DngTags, first_directory
+from cc_sdk.errors import CCError, memory_message
 from cc_sdk.files import PathLike
 from cc_sdk.frames.frame import Frame
 from cc_sdk.frames.headerless import read_headerless
-from cc_sdk.frames.image_files import read_npy, read_picture, read_png, read_tiff
+from cc_sdk.frames.image_files import frame_of, read_npy
 from cc_sdk.frames.patterns import bayer_cfa
 from cc_sdk.frames.raw_files import read_camera_raw
 from cc_sdk.frames.shading import ShadingLike
+from cc_sdk.pictures.file_types import FILE_TYPES, READ_SUFFIXES, TIFF, read_picture, type_of
+from cc_sdk.pictures.picture import Picture
 
 _CAMERA_SUFFIXES = frozenset({
     ".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".dng", ".erf", ".fff", ".iiq", ".kdc", ".mef",
     ".mos", ".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srf", ".srw",
 })  # fmt: skip
-IMAGE_SUFFIXES = _CAMERA_SUFFIXES | {".bmp", ".jpeg", ".jpg", ".npy", ".png", ".tif", ".tiff", ".webp"}
+IMAGE_SUFFIXES = _CAMERA_SUFFIXES | READ_SUFFIXES | {".npy"}
 """Lower-case suffixes of the files that say what they hold."""
 HEADERLESS_SUFFIXES = frozenset({".bayer", ".bin", ".dat", ".mipi", ".plain16", ".raw", ".raw10", ".raw12", ".raw16"})
+FileLike = PathLike | bytes | bytearray | BinaryIO
+"""A file's path, its content, or the file itself, open for reading bytes."""
+# Fujifilm, Olympus, Panasonic, Canon (two) and Minolta. The others start as a TIFF does.
+_RAW_START = re.compile(rb"FUJIFILM|IIR[OS]|MMOR|IIU\0|....ftypcrx |II....HEAPCCDR|\0MRM", re.DOTALL)
+_START_BYTES = 72
+
+
+@dataclass(frozen=True, eq=False)
+class SourceFile:
+    """A file's frame and, if it was read whole, all else that a balanced copy needs."""
+
+    frame: Frame
+    picture: Picture | None = None
+    """The frame's pixels are a view of its first page's."""
+    raw_content: bytes | None = None
+    """The bytes of a camera raw file."""
+
+
+def is_file(source: object) -> TypeGuard[FileLike]:
+    return isinstance(source, str | os.PathLike | bytes | bytearray) or callable(getattr(source, "read", None))
 
 
 def read_frame(
-    path: PathLike,
+    path: FileLike,
     *,
     black_level: ArrayLike | None = None,
     white_level: float | None = None,
@@ -46,76 +71,122 @@ def read_frame(
     balanced: bool | None = None,
     check_pixels: bool = True,
 ) -> Frame:
-    """Read a camera raw file, PNG, TIFF, JPEG, WebP, BMP, .npy array or headerless Bayer dump.
+    """Read a camera raw file, a picture, a .npy array or a headerless Bayer dump: a path, bytes or an open file.
 
     Levels, `encoding` and `shading` override the file's. `pattern` makes a one-channel image a mosaic. A headerless
     file needs `size` (width, height), `bits`, `pattern` and `black_level`; files with a header ignore that layout, and
     camera raw files `curve` too. `balanced` says whether a DNG's pixels have had white-balance gains.
     """
-    if not isinstance(path, str) and not hasattr(path, "__fspath__"):
-        raise CCError(f"read_frame takes a file's path. Received: {type(path).__name__}.")
-    path = Path(path)
+    return read_source(**locals()).frame
+
+
+def read_source(
+    path: FileLike,
+    *,
+    whole: bool = False,
+    pattern: str | None = None,
+    size: tuple[int, int] | None = None,
+    bits: int | None = None,
+    packed: bool = False,
+    stride_bytes: int | None = None,
+    byte_order: str | None = None,
+    curve: ArrayLike | None = None,
+    balanced: bool | None = None,
+    **stated: Any,
+) -> SourceFile:
+    """`read_frame`, with the rest of the file too if `whole` is set. `stated` are the Frame's fields."""
+    if not is_file(path):
+        raise CCError(f"read_frame takes a file's path, its bytes or an open file. Received: {type(path).__name__}.")
     cfa = None if pattern is None else bayer_cfa(pattern)
-    stated: dict[str, Any] = {"black_level": black_level, "white_level": white_level, "encoding": encoding}
-    stated |= {"shading": shading, "sensor_mode": sensor_mode, "check_pixels": check_pixels}
     stated = {name: value for name, value in stated.items() if value is not None}
-    suffix = path.suffix.lower()
-    with naming_errors(path), path.open("rb") as file:
-        if size is not None and suffix not in IMAGE_SUFFIXES:
+    name = _name_of(path)
+    suffix = name.suffix.lower() if name else ""
+    with naming_errors(name), _opened(path) as file:
+        start = file.read(_START_BYTES)
+        file.seek(0)
+        file_type = type_of(start)
+        has_header = suffix in IMAGE_SUFFIXES if name else bool(file_type) or start.startswith(b"\x93NUMPY")
+        if size is not None and not has_header:
             layout: dict[str, Any] = {"packed": packed, "stride_bytes": stride_bytes, "byte_order": byte_order}
-            return read_headerless(file, size, bits, cfa, stated, curve=curve, **layout)
-        reader = _image_reader(file, suffix)
-        if reader is None:
+            return SourceFile(read_headerless(file, size, bits, cfa, stated, curve=curve, **layout))
+        if start.startswith(b"\x93NUMPY"):
+            return SourceFile(replace(read_npy(file, cfa), curve=curve, **stated))
+        if file_type is None:
+            _refuse_unless_raw(start, suffix)
+        if file_type in (None, TIFF):
             with first_directory(file) as tags:
-                if suffix in _CAMERA_SUFFIXES or _is_raw(file, tags):
-                    return read_camera_raw(file, tags, path.stem, stated, balanced)
-        return replace((reader or read_tiff)(path, cfa), curve=curve, **stated)
+                if file_type is None or suffix in _CAMERA_SUFFIXES or _is_raw(start, tags):
+                    frame = read_camera_raw(file, tags, name.stem if name else "unnamed", stated, balanced)
+                    return SourceFile(frame, raw_content=_content(file) if whole else None)
+        picture = read_picture(_content(file), file_type or TIFF, all_pages=whole)
+        frame = replace(frame_of(picture.pages[0], cfa, copy=not whole), curve=curve, **stated)
+        return SourceFile(frame, picture if whole else None)
 
 
 @contextmanager
-def naming_errors(path: Path) -> Iterator[None]:
-    """Whatever goes wrong in reading this file becomes a CCError that names it."""
+def naming_errors(path: Path | None) -> Iterator[None]:
+    """Whatever goes wrong in reading this file becomes a CCError that names it, but for running out of memory."""
+    named = f"{path}: " if path else ""
     try:
         yield
     except CCError as error:
-        raise CCError(f"{path}: {error}") from error
+        raise CCError(f"{named}{error}") from error
     except Exception as error:  # Decoders raise all kinds of exception on damaged files.
-        raise CCError(f"{path}: {_cause(error)}.") from error
+        if message := memory_message(error):
+            raise MemoryError(f"{named}{message}") from error
+        raise CCError(f"{named}{_cause(error)}.") from error
 
 
 def _cause(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     # LibRaw's messages are bytes.
-    detail = " ".join(part.decode() if isinstance(part, bytes) else str(part) for part in error.args)
-    return f"The file is damaged or of an unsupported kind ({type(error).__name__}: {detail})"
+    detail = " ".join(part.decode(errors="replace") if isinstance(part, bytes) else str(part) for part in error.args)
+    return f"The file is damaged or of an unsupported kind ({type(error).__name__}: {detail.strip()})"
 
 
-def _is_raw(file: BinaryIO, tags: DngTags | None) -> bool:
-    """Whether a TIFF is really a DNG or another raw file, whose first image is only a preview."""
+def _name_of(source: FileLike) -> Path | None:
+    name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    return Path(name) if isinstance(name, str | os.PathLike) else None
+
+
+def _opened(source: FileLike) -> BinaryIO:
+    """A caller's file is read from its start, if it has one, as Pillow does. It stays open."""
+    if isinstance(source, str | os.PathLike):
+        return Path(source).open("rb")
+    if isinstance(source, bytes | bytearray):
+        return io.BytesIO(source)
+    if isinstance(source, io.TextIOBase):
+        raise CCError("An open file must give bytes. Received: one opened as text. Open it with mode 'rb'.")
+    if getattr(source, "seekable", bool)():
+        source.seek(0)
+    return io.BytesIO(source.read())
+
+
+def _content(file: BinaryIO) -> bytes:
     file.seek(0)
-    if file.read(4) not in TIFF_SIGNATURES:
-        return True
-    return tags is not None and (tags.page.is_dng or (tags.page.is_reduced and bool(tags.page.subifds)))
+    return file.read()
 
 
-def _image_reader(file: BinaryIO, suffix: str) -> Callable[[Path, Any], Frame] | None:
-    """None for a TIFF or a camera raw file."""
-    start = file.read(16)
+def _is_raw(start: bytes, tags: DngTags | None) -> bool:
+    """Whether a TIFF is really a DNG or another raw file, whose first image is only a preview."""
+    if tags is None:
+        return False
+    page = tags.page
+    # Canon marks its header, and Pentax and Samsung's first images are mosaics with compressions of their own.
+    is_makers = start[8:10] == b"CR" or page.compression in (32767, 32769, 32770, 34713, 65535)
+    return page.is_dng or is_makers or (page.is_reduced and bool(page.subifds))
+
+
+def _refuse_unless_raw(start: bytes, suffix: str) -> None:
+    """LibRaw guesses a camera from the length of a headerless file, so it gets only what may be a camera's own."""
     if not start:
         raise CCError("The file is empty.")
-    if start.startswith(b"\x89PNG"):
-        return read_png
-    if start.startswith(b"\x93NUMPY"):
-        return read_npy
-    if start.startswith(b"\xff\xd8\xff") or start[8:12] == b"WEBP" or (start.startswith(b"BM") and suffix == ".bmp"):
-        return read_picture
-    # LibRaw guesses a camera from the length of a headerless file, so it gets only what may be a camera's own.
-    if start[:4] in (*TIFF_SIGNATURES, b"IIU\0") or suffix in _CAMERA_SUFFIXES:
-        return None
+    if _RAW_START.match(start) or suffix in _CAMERA_SUFFIXES:
+        return
     if suffix in IMAGE_SUFFIXES:
         raise CCError(f"The file is damaged: it does not start as a {suffix} file does.")
     raise CCError(
-        "Not a camera raw, PNG, TIFF, JPEG, WebP, BMP or .npy file. For a headerless dump, state its size, bits, "
-        "pattern and black level (--size WxH --bits N --pattern RGGB --black-level B)."
+        f"Not a camera raw, {', '.join(each.name for each in FILE_TYPES)} or .npy file. For a headerless dump, state "
+        "its size, bits, pattern and black level (--size WxH --bits N --pattern RGGB --black-level B)."
     )

@@ -1,6 +1,5 @@
 """From whatever a caller passes to one resolved frame, which estimate, correction and rendering share."""
 
-import os
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -9,18 +8,19 @@ from numpy.typing import ArrayLike
 
 from cc_sdk.cameras import Camera
 from cc_sdk.errors import CCError
-from cc_sdk.files import PathLike
 from cc_sdk.forking import cached_property
 from cc_sdk.frames.checks import refuse_misread_pixels
 from cc_sdk.frames.clipping import clip_level, clip_level_of_small_highlights
 from cc_sdk.frames.frame import Frame
 from cc_sdk.frames.gain_field import GainField
-from cc_sdk.frames.reading import read_frame
+from cc_sdk.frames.reading import FileLike, is_file, read_frame
+from cc_sdk.frames.recognition import guess_encoding, looks_raw
 from cc_sdk.frames.sampling import Samples, sample_frame
 from cc_sdk.frames.shading import ShadingLike
 from cc_sdk.frames.shading_choice import shading_field
+from cc_sdk.pictures.pillow_images import is_pillow_image
 
-ImageLike = Frame | PathLike | ArrayLike
+ImageLike = Frame | FileLike | ArrayLike
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,17 +94,19 @@ def resolve(
         shading, check_pixels = like.shading if shading is None else shading, check_pixels and like.check_pixels
     stated: dict[str, Any] = {"black_level": black_level, "white_level": white_level, "encoding": encoding}
     stated = {name: value for name, value in (stated | {"shading": shading}).items() if value is not None}
-    if isinstance(img, str | os.PathLike):
+    if is_file(img):
         img, stated = read_frame(img, **stated, check_pixels=check_pixels), {}
     if not isinstance(img, Frame):
-        order = channel_order if channel_order is not None else like.channel_order if like else "rgb"
+        # A Pillow image is RGB, whatever the estimate was made from.
+        usual_order = like.channel_order if like and not is_pillow_image(img) else "rgb"
+        order = usual_order if channel_order is None else channel_order
         frame = Frame(img, channel_order=order, **stated)
     elif channel_order is not None and str(channel_order).lower() not in ("rgb", img.channel_order):
         raise CCError(f"Files and Frames know their channel order. Received: channel_order={channel_order!r}.")
     else:
         frame = img.restated(**stated)
 
-    settled: dict[str, Any] = {"encoding": _encoding(frame, is_raw or camera is not None, like)}
+    settled: dict[str, Any] = {"encoding": _encoding(frame, is_raw or camera is not None, like, check_pixels)}
     if like is not None and encoding is None:
         _refuse_other_color_space(frame, settled["encoding"], like)
     if settled["encoding"] == "srgb":
@@ -119,14 +121,27 @@ def resolve(
     return ResolvedFrame(**{field.name: getattr(frame, field.name) for field in fields(frame)} | settled)
 
 
-def _encoding(frame: Frame, has_camera: bool, like: Reading | None) -> str:
-    """With no encoding from anywhere, plain 8-bit RGB is a photograph."""
+def may_be_guessed(img: ImageLike) -> bool:
+    """Whether these are pixels in memory whose encoding, unless an option settles it, is guessed from their values."""
+    pixels = img.pixels if isinstance(img, Frame) and img.encoding is None else img
+    return len(getattr(pixels, "shape", ())) == 3 and not str(getattr(pixels, "dtype", "")).endswith("uint8")
+
+
+def _encoding(frame: Frame, has_camera: bool, like: Reading | None, check_pixels: bool) -> str:
+    """With no encoding from anywhere, plain 8-bit RGB is a photograph, and other pixels speak for themselves."""
     if frame.encoding is not None or frame.cfa is not None:
         return frame.encoding or "linear"
     if like is not None:
         return like.encoding
     is_raw = has_camera or frame.camera is not None or frame.highest_black > 0 or frame.has_shading_map
-    return "srgb" if frame.pixels.dtype == np.uint8 and not is_raw else "linear"
+    if is_raw:
+        return "linear"
+    if frame.color_space.is_linear:
+        return "linear" if looks_raw(frame.pixels) else "srgb"
+    if frame.pixels.dtype == np.uint8:
+        return "srgb"
+    has_sensor_options = frame.is_black_stated or not (frame.check_pixels and check_pixels)
+    return guess_encoding(frame.pixels, frame.white_level, frame.channel_order, has_sensor_options)
 
 
 def _photograph(frame: Frame) -> dict[str, Any]:

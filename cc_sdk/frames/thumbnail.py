@@ -63,7 +63,9 @@ def make_thumbnail(
     shading = frame.shading_for(samples=samples)
     rgb = samples.rgb if shading is None else samples.shaded_rgb(shading, frame.site_colors)
     if frame.encoding == "srgb":
-        rgb = srgb_to_linear(rgb / frame.span)
+        rgb = np.moveaxis(frame.color_space.to_linear_srgb(np.moveaxis(rgb, 0, -1) / frame.span), -1, 0)
+        if frame.color_space.to_srgb is not None:
+            rgb, usable = _as_in_srgb_copy(rgb, usable, frame.color_space.peak)
     weights = usable.astype(rgb.dtype)
     *sums, coverage = cv2.split(_area_average(cv2.merge([*(rgb * weights), weights]), size))
     cells = np.array(sums) / np.maximum(coverage, 1e-6)
@@ -72,6 +74,12 @@ def make_thumbnail(
         fallback = "a colour channel has no signal"
     white = 1.0 if frame.encoding == "srgb" else frame.span or pixels.max() or 1.0
     return Thumbnail((pixels / white).astype(np.float32, copy=False), fallback)
+
+
+def _as_in_srgb_copy(rgb: np.ndarray, usable: np.ndarray, peak: float) -> tuple[np.ndarray, np.ndarray]:
+    """Leave out what would be clipped in sRGB, so that a picture's primaries do not change its estimate."""
+    inside = usable & (rgb.max(axis=0) < peak * srgb_to_linear(np.array(CLIP_MARGIN)))
+    return np.maximum(rgb, 0), inside if inside.any() else usable
 
 
 def _selects_little(samples: Samples, mask: np.ndarray) -> bool:

@@ -1,53 +1,109 @@
-"""White balance for finished photographs: gains in linear light, at the picture's own brightness."""
+"""White balance for finished photographs: gains in linear sRGB, at the picture's own brightness."""
 
-from functools import cache
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
 
 import cv2
 import numpy as np
 
-from cc_sdk.color import SRGB_TO_XYZ, linear_to_srgb, srgb_to_linear
+from cc_sdk.color import SRGB_TO_XYZ
 from cc_sdk.frames import Frame, make_thumbnail
+from cc_sdk.pictures.color_space import SRGB, ColorSpace
+from cc_sdk.pictures.picture import Recolor
 from cc_sdk.runtime.strips import strips
 
-# In linear light; code 240 of 255. From here up, a channel is taken to be more and more surely clipped.
+# As a share of the brightest linear light; code 240 of 255. From here up, a channel is more and more surely clipped.
 _SHOULDER = 0.87
 _TABLE_TOP = 65535
 
 
-def correct_photograph(frame: Frame, illuminant: np.ndarray, out: np.ndarray) -> None:
-    """Write the corrected, sRGB-encoded picture to `out`. Alpha is kept."""
-    mean = make_thumbnail(frame, (8, 8)).pixels.mean(axis=(0, 1))
-    luminance = SRGB_TO_XYZ[1] * (mean if mean.any() else illuminant)
-    gains = (luminance.sum() / (luminance / illuminant).sum() / illuminant)[frame.site_colors]
-    for rows in strips(out):
-        linear = _decode(frame, frame.pixels[rows, :, :3])
-        out[rows, :, :3] = _encode(_keep_highlights(linear, cv2.transform(linear, np.diag(gains))), frame)
-    out[..., 3:] = frame.pixels[..., 3:]
+@dataclass(frozen=True, eq=False)
+class Correction:
+    """One set of gains, for a photograph and for all that must look like it: its other frames, views and previews."""
+
+    gains: np.ndarray
+    """For R, G and B in linear sRGB, whatever the picture's own primaries, so that all copies of it come out alike."""
+
+    @classmethod
+    def of(cls, frame: Frame, illuminant: np.ndarray) -> Self:
+        """The gains that remove the cast and keep this frame's mean luminance."""
+        mean = make_thumbnail(frame, (8, 8)).pixels.mean(axis=(0, 1))
+        luminance = SRGB_TO_XYZ[1] * (mean if mean.any() else illuminant)
+        return cls(luminance.sum() / (luminance / illuminant).sum() / illuminant)
+
+    def apply(self, frame: Frame, out: np.ndarray) -> None:
+        """Write the corrected picture to `out`, in its own colour space and over the range of `out`. Alpha is kept."""
+        order, space = frame.site_colors, frame.color_space
+        gains = np.diag(self.gains[order])
+        to_srgb = None if space.to_srgb is None else space.to_srgb[np.ix_(order, order)]
+        # Linear floats go on above white, and have no highlights to mend.
+        is_unbounded = space.is_linear and frame.pixels.dtype.kind == "f"
+        table = _decoding_table(frame)
+        for rows in strips(out):
+            linear = _decode(frame, frame.pixels[rows, :, :3], table)
+            linear = linear if to_srgb is None else cv2.transform(linear, to_srgb)
+            scaled = cv2.transform(linear, gains)
+            scaled = scaled if is_unbounded else _keep_highlights(linear, scaled, space.peak)
+            scaled = scaled if to_srgb is None else cv2.transform(scaled, np.linalg.inv(to_srgb))
+            out[rows, :, :3] = _encode(scaled, space, out.dtype)
+        if out.dtype == frame.pixels.dtype:
+            out[..., 3:] = frame.pixels[..., 3:]
+        else:
+            out[..., 3:] = np.rint((frame.pixels[..., 3:] / frame.dtype_white).clip(0, 1) * np.iinfo(out.dtype).max)
 
 
-def _keep_highlights(linear: np.ndarray, scaled: np.ndarray) -> np.ndarray:
+def recoloring(correction: Correction, frame: Frame) -> Recolor:
+    """For the previews of a photograph. They share its colour space, unless that takes more than 8 bits."""
+    space = SRGB if frame.color_space.is_linear or frame.color_space.peak > 1 else frame.color_space
+
+    def recolor(pixels: np.ndarray) -> np.ndarray:
+        out = np.empty_like(pixels)
+        correction.apply(Frame(pixels, white_level=255, color_space=space), out)
+        return out
+
+    return recolor
+
+
+def _keep_highlights(linear: np.ndarray, scaled: np.ndarray, peak: float) -> np.ndarray:
     """A clipped channel was really brighter, so it is not darkened below the others. That keeps white white."""
     brightest = cv2.merge([np.maximum.reduce(cv2.split(scaled))] * 3)
     lost = np.maximum(np.minimum(linear, brightest) - scaled, 0)
-    return scaled + lost * np.maximum((linear - _SHOULDER) / (1 - _SHOULDER), 0)
+    return scaled + lost * ((linear - _SHOULDER * peak) / ((1 - _SHOULDER) * peak)).clip(0, 1)
 
 
-def _decode(frame: Frame, encoded: np.ndarray) -> np.ndarray:
-    blacks = frame.site_blacks
-    if encoded.dtype == np.uint8:
-        table = srgb_to_linear((np.arange(256)[:, None, None] - blacks) / frame.span)
-        return cv2.LUT(encoded, table.astype(np.float32))
-    encoded = np.where(np.isfinite(encoded).all(axis=-1, keepdims=True), encoded, 0)
-    return srgb_to_linear((encoded - blacks) / frame.span)
+def _decoding_table(frame: Frame) -> np.ndarray | None:
+    if frame.pixels.dtype != np.uint8:
+        return None
+    codes = (np.arange(256)[:, None, None] - frame.site_blacks) / frame.span
+    return frame.color_space.to_linear(codes).astype(np.float32)
 
 
-def _encode(linear: np.ndarray, frame: Frame) -> np.ndarray:
-    if frame.pixels.dtype == np.uint8:
-        return _byte_table().take((linear.clip(0, 1) * _TABLE_TOP + 0.5).astype(np.uint16))
-    encoded = linear_to_srgb(linear) * frame.dtype_white
-    return encoded if frame.pixels.dtype.kind == "f" else np.rint(encoded)
+def _decode(frame: Frame, codes: np.ndarray, table: np.ndarray | None) -> np.ndarray:
+    if table is not None:
+        return cv2.LUT(codes, table)
+    if codes.dtype == np.uint16 and frame.span == _TABLE_TOP:
+        return _linear_of_words(frame.color_space).take(codes)
+    codes = np.where(np.isfinite(codes).all(axis=-1, keepdims=True), codes, 0)
+    return frame.color_space.to_linear((codes - frame.site_blacks) / frame.span)
 
 
-@cache
-def _byte_table() -> np.ndarray:
-    return np.rint(255 * linear_to_srgb(np.linspace(0, 1, _TABLE_TOP + 1))).astype(np.uint8)
+def _encode(linear: np.ndarray, space: ColorSpace, dtype: np.dtype) -> np.ndarray:
+    if dtype.kind == "f":
+        return space.to_codes(linear)
+    if dtype != np.uint8 and (space.curve is None or dtype != np.uint16):
+        return np.rint(space.to_codes(linear).clip(0, 1) * np.iinfo(dtype).max)
+    places = np.sqrt(linear.clip(0, space.peak)) * (_TABLE_TOP / space.peak**0.5) + 0.5
+    return _codes_of_roots(space, dtype).take(places.astype(np.uint16))
+
+
+@lru_cache(maxsize=8)
+def _linear_of_words(space: ColorSpace) -> np.ndarray:
+    return space.to_linear(np.linspace(0, 1, _TABLE_TOP + 1)).astype(np.float32)
+
+
+@lru_cache(maxsize=8)
+def _codes_of_roots(space: ColorSpace, dtype: np.dtype) -> np.ndarray:
+    """By the square root of linear light, which is fine enough in the shadows of a pure gamma too."""
+    linear = np.linspace(0, 1, _TABLE_TOP + 1) ** 2 * space.peak
+    return np.rint(np.iinfo(dtype).max * space.to_codes(linear)).astype(dtype)

@@ -1,16 +1,21 @@
 """A frame as a finished image."""
 
 from dataclasses import replace
+from typing import Any, cast
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cc_sdk.color import SRGB_TO_XYZ, linear_to_srgb, srgb_to_linear
+from cc_sdk.color import SRGB_TO_XYZ, linear_to_srgb
+from cc_sdk.errors import CCError
 from cc_sdk.frames import ImageLike, ResolvedFrame
-from cc_sdk.frames.orientation import upright
 from cc_sdk.frames.shading import ShadingLike
+from cc_sdk.pictures.orientation import upright
+from cc_sdk.pictures.pillow_images import is_pillow_image
 from cc_sdk.runtime.estimate import Estimate, checked_illuminant
+from cc_sdk.runtime.photograph import Correction
+from cc_sdk.runtime.pillow_results import like_pillow_image
 from cc_sdk.runtime.strips import strips
 from cc_sdk.runtime.von_kries import correct, resolve_for
 
@@ -21,18 +26,35 @@ _MOST_GAIN = 32
 _TABLE_TOP = 65535
 
 
-def render(img: ImageLike, estimate: Estimate | ArrayLike, *, shading: ShadingLike = None) -> np.ndarray:
-    """An upright, white-balanced sRGB picture, uint8 RGB.
+def render(img: ImageLike, estimate: Estimate | ArrayLike, *, shading: ShadingLike = None, bit_depth: int = 8) -> Any:
+    """An upright, white-balanced picture: uint8 RGB, or uint16 with `bit_depth=16`. A Pillow image comes back as one.
 
-    Raw data get demosaicing, gains, the camera's colour matrix, an automatic exposure and a soft shoulder.
+    Raw data get demosaicing, gains, the camera's colour matrix to sRGB, an automatic exposure and a soft shoulder.
+    A photograph stays in its own colour space.
     """
+    if bit_depth not in (8, 16):
+        raise CCError(f"bit_depth is 8 or 16. Received: bit_depth={bit_depth!r}.")
+    # Pillow has no 16-bit RGB.
+    gives_pillow_image = bit_depth == 8 and is_pillow_image(img)
+    if is_pillow_image(img):
+        from PIL import ImageOps
+
+        img = ImageOps.exif_transpose(img)
     frame = resolve_for(img, estimate, shading=shading)
     if not isinstance(estimate, Estimate):
         estimate = Estimate(checked_illuminant(estimate), "given", frame.camera)
-    balanced = _balanced(frame, estimate)
+    dtype = np.dtype(np.uint8 if bit_depth == 8 else np.uint16)
     if frame.encoding == "srgb":
-        return balanced if balanced.dtype == np.uint8 else np.rint(balanced * (255 / frame.dtype_white)).astype("u1")
+        picture = np.empty(frame.pixels.shape, dtype)
+        Correction.of(frame, estimate.rgb).apply(frame, picture)
+        picture = _upright_rgb(picture, frame)
+    else:
+        picture = _developed(frame, estimate, dtype)
+    return like_pillow_image(cast(Any, img), picture, frame, estimate.rgb) if gives_pillow_image else picture
 
+
+def _developed(frame: ResolvedFrame, estimate: Estimate, dtype: np.dtype) -> np.ndarray:
+    balanced = _balanced(frame, estimate)
     camera = estimate.camera
     matrix = _TYPICAL_CAMERA_TO_SRGB if camera is None else camera.camera_to_srgb(estimate.rgb)
     white = float(balanced.max()) or 1.0
@@ -40,33 +62,38 @@ def render(img: ImageLike, estimate: Estimate | ArrayLike, *, shading: ShadingLi
         white = max(white, frame.dtype_white / _MOST_GAIN) if estimate.fallback is None else frame.dtype_white
     step = max(frame.shape) // 256 + 1
     exposure = 1.0 if estimate.fallback else _exposure(balanced[::step, ::step] / white @ matrix.T)
-    table = _tone_table(exposure)
-    picture = np.empty(balanced.shape, np.uint8)
+    table = _tone_table(exposure, dtype)
+    picture = np.empty(balanced.shape, dtype)
     for rows in strips(picture):
         linear = cv2.transform((balanced[rows] / np.float32(white)).astype(np.float32), matrix * _TABLE_TOP)
         picture[rows] = table.take(np.rint(linear.clip(0, _TABLE_TOP)).astype(np.uint16))
     return picture if frame.cfa is None else _without_color_fringes(picture)
 
 
-def render_unbalanced(img: ImageLike, estimate: Estimate) -> np.ndarray:
+def render_unbalanced(img: ImageLike, estimate: Estimate, bit_depth: int = 8) -> np.ndarray:
     """The "before" of `render`: a camera's raw data at its fixed daylight balance, anything else with no gains."""
     light = np.ones(3) if estimate.camera is None else estimate.camera.daylight_white
-    return render(img, replace(estimate, rgb=light))
+    return render(img, replace(estimate, rgb=light), bit_depth=bit_depth)
 
 
 def render_linear(img: ImageLike, estimate: Estimate) -> np.ndarray:
     """Upright, white-balanced linear RGB in the input's colour space. 8-bit data and photographs become uint16."""
     frame = resolve_for(img, estimate)
     if frame.encoding == "srgb":
-        linear = srgb_to_linear(_balanced(frame, estimate)[..., :3] / np.float32(frame.dtype_white))
-        return np.rint(linear * 65535).astype(np.uint16)
+        space = frame.color_space
+        linear = space.to_linear(_balanced(frame, estimate)[..., :3] / np.float32(frame.dtype_white))
+        is_unbounded = space.is_linear and frame.pixels.dtype.kind == "f"
+        return linear if is_unbounded else np.rint(linear * (65535 / space.peak)).astype(np.uint16)
     if frame.pixels.dtype == np.uint8:
         frame = replace(frame, pixels=frame.linear_pixels.astype(np.uint16), white_level=frame.white_level or 255)
     return _balanced(frame, estimate)
 
 
 def _balanced(frame: ResolvedFrame, estimate: Estimate) -> np.ndarray:
-    balanced = correct(frame, estimate.rgb)
+    return _upright_rgb(correct(frame, estimate.rgb), frame)
+
+
+def _upright_rgb(balanced: np.ndarray, frame: ResolvedFrame) -> np.ndarray:
     if frame.channel_order == "bgr":
         balanced[..., :3] = balanced[..., 2::-1]
     return upright(balanced, frame.orientation)
@@ -89,10 +116,10 @@ def _exposure(linear_srgb: np.ndarray) -> float:
     return float(np.clip(gain, 1, 8))
 
 
-def _tone_table(exposure: float) -> np.ndarray:
-    """Linear 0..1 to 8-bit sRGB: gain `exposure` in the shadows and mid-tones, rolled off so that white stays white."""
+def _tone_table(exposure: float, dtype: np.dtype) -> np.ndarray:
+    """Linear 0..1 to sRGB: gain `exposure` in the shadows and mid-tones, rolled off so that white stays white."""
     linear = np.linspace(0, exposure, _TABLE_TOP + 1)
     rolled_off = linear / np.cbrt(1 + linear**3 * (1 - exposure**-3))
     encoded = linear_to_srgb(rolled_off)
     # A little of an S-curve, as every camera adds.
-    return np.rint(255 * (0.75 * encoded + 0.25 * encoded**2 * (3 - 2 * encoded))).astype(np.uint8)
+    return np.rint(np.iinfo(dtype).max * (0.75 * encoded + 0.25 * encoded**2 * (3 - 2 * encoded))).astype(dtype)

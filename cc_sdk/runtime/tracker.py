@@ -8,6 +8,7 @@ from typing import Any
 from cc_sdk.errors import CCError
 from cc_sdk.frames import ImageLike
 from cc_sdk.frames.mipi import require_positive_integers
+from cc_sdk.frames.resolving import may_be_guessed
 from cc_sdk.runtime.estimate import Estimate
 from cc_sdk.runtime.estimator import Estimator
 from cc_sdk.runtime.light_filter import FASTEST_SPEED, FRAME_INTERVAL_S, LONGEST_INTERVAL_S, LightFilter
@@ -26,6 +27,7 @@ class Tracker:
         require_positive_integers(every=every)
         self.estimator, self.every, self.speed = estimator, every, speed
         self._is_mid_stream = False
+        self._guessed_encoding: str | None = None
         self.reset()
 
     @property
@@ -109,7 +111,11 @@ class Tracker:
     def _estimate(self, img: ImageLike, frame_options: dict[str, Any]) -> Estimate:
         if self._is_mid_stream:
             frame_options["check_pixels"] = False
-        estimate = self.estimator(img, **frame_options)
+        # One odd frame must not change how a stream is read, or stop it.
+        is_guessed = frame_options.get("encoding") is None and may_be_guessed(img)
+        estimate = self.estimator(img, **frame_options | ({"encoding": self._guessed_encoding} if is_guessed else {}))
+        if is_guessed and estimate.reading and not estimate.fallback:
+            self._guessed_encoding = estimate.reading.encoding
         self._is_mid_stream = True
         # A locked or skipping Tracker hands this estimate to the corrections of later frames too.
         return replace(estimate, reading=estimate.reading and replace(estimate.reading, check_pixels=False))

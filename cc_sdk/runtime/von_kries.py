@@ -11,9 +11,11 @@ from cc_sdk.files import PathLike
 from cc_sdk.frames import Frame, ImageLike, ResolvedFrame, resolve
 from cc_sdk.frames.demosaic import demosaic
 from cc_sdk.frames.shading import ShadingLike
+from cc_sdk.pictures.pillow_images import is_pillow_image
 from cc_sdk.runtime.estimate import Estimate, checked_illuminant
 from cc_sdk.runtime.estimator import Estimator
-from cc_sdk.runtime.photograph import correct_photograph
+from cc_sdk.runtime.photograph import Correction
+from cc_sdk.runtime.pillow_results import like_pillow_image
 from cc_sdk.runtime.scaling import scale_pixels
 
 
@@ -28,18 +30,19 @@ def apply_von_kries(
     channel_order: str | None = None,
     shading: ShadingLike = None,
     check_pixels: bool = True,
-) -> np.ndarray:
+) -> Any:
     """Divide out a light, given as an Estimate or as linear R, G, B. A mosaic comes back demosaiced.
 
     The result has the input's dtype and channel order, black at 0 and a stated white at the dtype's maximum (1 for
     floats). Clipped highlights stay neutral. The options after `out` default to those that the Estimate was made with.
+    A Pillow image comes back as one.
     """
     illuminant = checked_illuminant(estimate)
     levels: dict[str, Any] = {"black_level": black_level, "white_level": white_level, "encoding": encoding}
     frame = resolve_for(
         img, estimate, **levels, channel_order=channel_order, shading=shading, check_pixels=check_pixels
     )
-    return correct(frame, illuminant, out)
+    return _corrected_like(img, frame, illuminant, out)
 
 
 def resolve_for(img: ImageLike, estimate: Estimate | ArrayLike, **options: Any) -> ResolvedFrame:
@@ -53,7 +56,7 @@ def correct(frame: ResolvedFrame, illuminant: np.ndarray, out: np.ndarray | None
     """`apply_von_kries` for a frame that is resolved."""
     out = _output_array(frame, out)
     if frame.encoding == "srgb":
-        correct_photograph(frame, illuminant, out)
+        Correction.of(frame, illuminant).apply(frame, out)
         return out
 
     frame.check()
@@ -85,12 +88,17 @@ def white_balance(
     *,
     shading: ShadingLike = None,
     check_pixels: bool = True,
-) -> np.ndarray:
+) -> Any:
     """`estimate_illuminant`, then `apply_von_kries`."""
     estimator = Estimator(model, camera)
     levels: dict[str, Any] = {"black_level": black_level, "white_level": white_level, "encoding": encoding}
     frame = estimator.resolve(img, **levels, channel_order=channel_order, shading=shading, check_pixels=check_pixels)
-    return correct(frame, estimator(frame, mask=mask).rgb, out)
+    return _corrected_like(img, frame, estimator(frame, mask=mask).rgb, out)
+
+
+def _corrected_like(img: ImageLike, frame: ResolvedFrame, illuminant: np.ndarray, out: np.ndarray | None) -> Any:
+    pixels = correct(frame, illuminant, out)
+    return like_pillow_image(img, pixels, frame, illuminant) if out is None and is_pillow_image(img) else pixels
 
 
 def _output_array(frame: Frame, out: np.ndarray | None) -> np.ndarray:

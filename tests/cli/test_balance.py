@@ -64,7 +64,7 @@ def test_a_folder_goes_on_past_a_bad_file_and_names_do_not_collide(folder):
         ("shot.dng -o .", "already exists"),
         ("shot.dng shot.jpg -o shot.jpg", "written to a folder"),
         ("shot.dng --linear -o shot.jpg", "Linear data are written as"),
-        ("shot.dng -o shot.gif", "A picture is written as"),
+        ("shot.dng -o shot.heic", "A picture is written as"),
     ],
 )
 def test_nothing_is_lost(line, message):

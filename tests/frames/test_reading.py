@@ -9,7 +9,7 @@ from PIL import Image, ImageCms, ImageOps
 
 from cc_sdk import Camera, CCError, Frame, make_thumbnail, read_frame
 from cc_sdk.color import angle_deg
-from cc_sdk.frames.orientation import upright
+from cc_sdk.pictures.orientation import upright
 from scripts.make_sample import write_dng
 from tests.frames.scenes import X_TRANS, codes, mosaic_of, packed, scene
 

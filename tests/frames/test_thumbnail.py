@@ -125,7 +125,7 @@ def test_a_black_level_under_a_dim_scene_is_refused(black, white):
 def test_fog_cards_and_zone_grids_are_no_black_level():
     fogs = [0.5 * scene() + 0.3 * LIGHT, 0.3 * scene() + 0.4, (0.7 * scene() / LIGHT + 0.2) * [0.8, 1, 0.9]]
     for image in (*fogs, np.full((64, 64, 3), 0.5), scene(12, 16) + 0.1, scene()[..., [1, 1, 1]] + 0.1):
-        assert make_thumbnail(image, (8, 8)).fallback is None
+        assert make_thumbnail(Frame(image, encoding="linear"), (8, 8)).fallback is None
 
 
 def dark_noise(sigma, floor=0):
@@ -196,12 +196,14 @@ def test_real_thumbnails_pass_and_real_pedestals_do_not(real_data):
     images = np.concatenate([np.load(path)["images"][::16] for path in sorted(real_data.glob("thumbnails/*/*.npz"))])
     refused = 0
     for image in images:
-        thumbnail = make_thumbnail(image, (64, 64))
+        thumbnail = make_thumbnail(Frame(image, encoding="linear"), (64, 64))
         assert thumbnail.fallback is None
         dropped = image.any(axis=-1) & ~thumbnail.pixels.any(axis=-1)
         assert (image[dropped].max(axis=-1) > 0.85 * np.percentile(image.max(axis=-1), 99.8)).all()
         try:
-            make_thumbnail(np.where(image.any(axis=-1, keepdims=True), codes(image), 0), (1, 1))
+            make_thumbnail(
+                Frame(np.where(image.any(axis=-1, keepdims=True), codes(image), 0), encoding="linear"), (1, 1)
+            )
         except CCError:
             refused += 1
     assert refused > 0.9 * len(images)

@@ -1,0 +1,140 @@
+"""Tells a finished photograph from linear data, for floats and 16-bit pixels that nothing else describes.
+
+Raw data are green even in their greys and highlights, and linear data of any kind are mostly dark. A small network
+weighs such statistics; scripts/fit_recognition.py makes its weights and docs/photographs.md gives its error rates.
+"""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from cc_sdk.errors import CCError
+
+WEIGHTS_FILE = Path(__file__).with_name("recognition.json")
+KINDS = RAW, BALANCED, PHOTOGRAPH = range(3)
+"""Linear data as a sensor gives them, linear data that are balanced or have black left in, and a photograph."""
+
+_SAMPLES_PER_AXIS = 32
+_FEWEST_SAMPLES = 16
+_QUANTILES = np.array([0.002, 0.02, 0.15, 0.5, 0.85, 0.98, 0.998])
+# As shares of the brightest sample: the floor under logarithms, and where colours are noise or clipped.
+_FLOOR, _DARK, _CLIPPED = 0.004, 0.02, 0.98
+_NEUTRAL = 0.1
+_RARITY_OF_BALANCED = 3.0
+# Brightness, greenness, warmth, and green against red and against blue, from the logarithms of R, G and B.
+_OPPONENTS = np.float32([[0, 1, 0], [-0.5, 1, -0.5], [1, 0, -1], [-1, 1, 0], [0, 1, -1]])
+# A photograph has more brightness levels than a chart, and its neighbouring pixels are alike.
+_FEWEST_LEVELS, _LEAST_CORRELATION = 8, 0.2
+# Floats overshoot white when they are resized, and few photographs stay far below it.
+_OVERSHOOT, _DIMMEST = 1.3, 0.25
+
+
+def guess_encoding(
+    pixels: np.ndarray, white_level: float | None = None, channel_order: str = "rgb", has_sensor_options: bool = False
+) -> str:
+    """The encoding of (H, W, 3 or 4) pixels, "linear" or "srgb". Raises if they could have either."""
+    samples = sample(pixels, channel_order)
+    if (described := statistics(samples)) is None:
+        return "linear"
+    suspicion, certainty = photograph_odds(scores(described))
+    top, is_float = float(samples.max()), pixels.dtype.kind == "f"
+    white = white_level or (1.0 if is_float else 65535.0)
+    was_8_bit = white / 16 < top <= white and _is_on_grid(samples, white / 255)
+    has_white = bool(white_level) or is_float or pixels.dtype == np.uint16
+    has_scale = has_white and (was_8_bit or _DIMMEST * white < top <= _OVERSHOOT * white)
+    # Integers of 9 to 14 bits speak for a sensor, and so does an option meant for one.
+    suggests_sensor = not was_8_bit and (has_sensor_options or (not is_float and 255 < top < 2**14))
+    limits = _weights()["limits"]
+    least = limits["photograph"] if suggests_sensor else limits["linear_from_8_bits" if was_8_bit else "linear"]
+    if suspicion < least or not _is_a_scene(pixels, samples):
+        return "linear"
+    if (
+        has_scale
+        and not suggests_sensor
+        and certainty > limits["photograph_from_8_bits" if was_8_bit else "photograph"]
+    ):
+        return "srgb"
+    raise CCError(
+        f"These pixels could be a finished photograph or linear data. Received: dtype={pixels.dtype} up to {top:g}, "
+        "with no camera. Pass encoding='srgb' (--encoding srgb) for a photograph"
+        f"{'' if has_scale else ', with its white_level'}, or encoding='linear' for linear data, "
+        "and black_level if their black level is still in them."
+    )
+
+
+def looks_raw(pixels: np.ndarray) -> bool:
+    """For pixels that are known to be linear: whether they are a sensor's, and not a developed picture's."""
+    described = statistics(sample(pixels))
+    return described is None or bool(scores(described).argmax() == RAW)
+
+
+def sample(pixels: np.ndarray, channel_order: str = "rgb") -> np.ndarray:
+    """(N, 3) float32 RGB from a coarse grid, without black, transparent or invalid pixels."""
+    rows, columns = (max(length // _SAMPLES_PER_AXIS, 1) for length in pixels.shape[:2])
+    grid = pixels[rows // 2 :: rows, columns // 2 :: columns].astype(np.float32).reshape(-1, pixels.shape[2])
+    total = grid[:, 0] + grid[:, 1] + grid[:, 2]
+    is_usable = (total > 0) & (total < np.inf) & (grid[:, 3] > 0 if grid.shape[1] == 4 else True)
+    return grid[is_usable, 2::-1] if channel_order == "bgr" else grid[is_usable, :3]
+
+
+def statistics(samples: np.ndarray) -> np.ndarray | None:
+    """What the network sees, which does not depend on the samples' scale. None if there are too few."""
+    if len(samples) < _FEWEST_SAMPLES:
+        return None
+    rgb = np.maximum(np.ascontiguousarray(samples.T), 0) / samples.max()
+    planes, peak = _OPPONENTS @ np.log(rgb + np.float32(_FLOOR)), rgb.max(axis=0)
+    has_color = (peak > _DARK) & (peak < _CLIPPED)
+    brightness, colors = planes[0], planes[:, has_color] if has_color.sum() >= _FEWEST_SAMPLES else planes
+    count = colors.shape[1]
+    colors = colors.take(colors[0].argsort(), axis=1)
+    highlights, shadows = colors[1:, -(count // 10 + 1) :], colors[1:, : count // 4]
+    return np.concatenate(
+        [
+            np.sort(brightness)[(_QUANTILES * len(brightness)).astype(int)],
+            np.sort(colors[1:])[:, (_QUANTILES * count).astype(int)].ravel(),
+            highlights.mean(axis=1),
+            highlights.std(axis=1),
+            shadows.mean(axis=1),
+            (np.abs(colors[1:]) < _NEUTRAL).mean(axis=1),
+            [np.mean(rgb.min(axis=0) < _FLOOR * peak)],
+        ]
+    )
+
+
+def scores(described: np.ndarray) -> np.ndarray:
+    """The logarithms of the chances of `KINDS`, up to a constant."""
+    weights = _weights()
+    return np.tanh(described @ weights["hidden"] + weights["hidden_bias"]) @ weights["output"] + weights["output_bias"]
+
+
+def photograph_odds(scored: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The logarithm of the odds for a photograph, from `scores`: as a suspicion, and as a certainty.
+
+    A dark photograph looks much like balanced linear data. These are rare, so they allay little suspicion.
+    """
+    raw, balanced, photograph = scored.T
+    return photograph - np.logaddexp(raw, balanced - _RARITY_OF_BALANCED), photograph - np.logaddexp(raw, balanced)
+
+
+@cache
+def _weights() -> dict:
+    stored = json.loads(WEIGHTS_FILE.read_bytes())
+    return {name: value if name == "limits" else np.array(value) for name, value in stored.items()}
+
+
+def _is_on_grid(samples: np.ndarray, step: float) -> bool:
+    codes = samples[::4] / step
+    # Wide enough for half floats.
+    return bool(np.abs(codes - np.rint(codes)).max() < 0.07)
+
+
+def _is_a_scene(pixels: np.ndarray, samples: np.ndarray) -> bool:
+    """Flat cards and noise, as tests and calibrations use them, are not."""
+    rows = np.nan_to_num(
+        pixels[:: max(len(pixels) // _SAMPLES_PER_AXIS, 1), :, 1].astype(np.float64), posinf=0, neginf=0
+    )
+    steps = np.diff(rows, axis=1)
+    is_smooth = steps.size and np.mean(steps**2) < 2 * (1 - _LEAST_CORRELATION) * rows.var()
+    return bool(is_smooth and len(np.unique(samples[:, 1])) >= _FEWEST_LEVELS)

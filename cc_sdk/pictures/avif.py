@@ -1,0 +1,91 @@
+"""AVIF. Pillow has its metadata and animations, but only 8 bits; imagecodecs and OpenCV have the deeper pixels."""
+
+import io
+import struct
+from dataclasses import replace
+from typing import Any
+
+import cv2
+import numpy as np
+
+from cc_sdk.limits import refuse_too_large
+from cc_sdk.pictures import directories, exif, heic
+from cc_sdk.pictures.orientation import upright
+from cc_sdk.pictures.picture import Page, Picture, Recolor
+from cc_sdk.pictures.pillow_images import frames_of, saved_pages
+
+# The file does not state its quality. This one hides the second compression, at about twice a web picture's size.
+_QUALITY, _SPEED = 80, 8
+_COLOR_BOX = b"colrnclx"
+
+
+def read(content: bytes, all_pages: bool) -> Picture:
+    import imagecodecs
+    from PIL import AvifImagePlugin
+
+    image = AvifImagePlugin.AvifImageFile(io.BytesIO(content))
+    refuse_too_large(image.height, image.width, pages=image.n_frames if all_pages else 1)
+    # Pillow restates the container's turn as an EXIF code, rewriting the block if need be. libheif has it as stored.
+    turn = exif.orientation(exif.bare(image.info.get("exif")))
+    try:
+        info = heic.header_info(content)
+    except (ValueError, EOFError, RuntimeError, IndexError):  # An animation need not have a still image.
+        info = {str(key): value for key, value in image.info.items()} | {"bit_depth": 8}
+    bits = info["bit_depth"]
+    if bits > 8 and image.n_frames == 1:
+        pages = [Page(heic.stretched(imagecodecs.avif_decode(content), bits), is_finished=True, bits=bits)]
+    else:
+        pages = list(frames_of(image, all_pages))
+    known: dict[str, Any] = {
+        "color_space": heic.stated_color_space(info),
+        "metadata": heic.upright_metadata(info),
+        "orientation": 1,
+    }
+    storage = {"subsampling": "4:4:4" if info.get("chroma") == 444 else "4:2:0"}
+    pages = [replace(page, pixels=upright(page.pixels, turn), storage=storage, **known) for page in pages]
+    unread = heic.unread_names(content, info) + ((f"the {bits}-bit depth",) if bits > 8 and image.n_frames > 1 else ())
+    return Picture(pages, plays=0 if len(pages) > 1 else None, unread_names=unread)
+
+
+def writes_deep_pixels() -> bool:
+    """Not every build of OpenCV does."""
+    return hasattr(cv2, "imencodeWithMetadata") and cv2.haveImageWriter(".avif")
+
+
+def write(picture: Picture, _recolor: Recolor) -> bytes:
+    page = picture.pages[0]
+    block, space = page.metadata.exif, page.color_space
+    profile = None if space.code_points else space.icc_profile
+    # Pillow would rewrite the EXIF block, so it gets an empty one of the same length to hold the place.
+    stand_in = block and (bytes(directories.empty_tiff("big")[:7]) + b"\x08" + bytes(6)).ljust(len(block), b"\xcc")
+    if page.pixels.dtype == np.uint8:
+        options = {"quality": _QUALITY, "speed": _SPEED, **(page.storage or {})}
+        content = saved_pages(picture, "AVIF", exif=stand_in, icc_profile=profile, **options)
+    else:
+        content = _deep(page, stand_in, profile)
+    if block and stand_in:
+        content = content.replace(stand_in, block)
+    if not space.code_points:
+        return content
+    # Neither writer takes code points. Those in the container win over those in the stream (AV1 in HEIF, 2.2.1).
+    header, mark, rest = content.partition(b"mdat")
+    first, *others = header.split(_COLOR_BOX)
+    return (
+        _COLOR_BOX.join([first, *(struct.pack(">2H", *space.code_points) + part[4:] for part in others)]) + mark + rest
+    )
+
+
+def _deep(page: Page, block: bytes | None, profile: bytes | None) -> bytes:
+    bits = page.bits or 12
+    codes = page.pixels.take([2, 1, 0, 3][: page.pixels.shape[2]], axis=2) >> (16 - bits)
+    parts = {
+        cv2.IMAGE_METADATA_EXIF: block,
+        cv2.IMAGE_METADATA_XMP: page.metadata.xmp,
+        cv2.IMAGE_METADATA_ICCP: profile,
+    }
+    present = {kind: np.frombuffer(part, np.uint8) for kind, part in parts.items() if part}
+    options = [cv2.IMWRITE_AVIF_DEPTH, bits, cv2.IMWRITE_AVIF_QUALITY, _QUALITY + 10, cv2.IMWRITE_AVIF_SPEED, _SPEED]
+    is_written, content = cv2.imencodeWithMetadata(".avif", codes, list(present), list(present.values()), options)
+    if not is_written:
+        raise ValueError("the encoder refused it")
+    return content.tobytes()

@@ -1,0 +1,86 @@
+"""A picture file in memory, whatever its type."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from cc_sdk.pictures.color_space import SRGB, ColorSpace
+
+Recolor = Callable[[np.ndarray], np.ndarray]
+"""Does to (H, W, 3) uint8 pixels what was done to the picture. It is for the previews and views inside a file."""
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """What several types of file can hold, each part as the bytes that were stored."""
+
+    exif: bytes | None = None
+    """A TIFF structure, without JPEG's prefix."""
+    xmp: bytes | None = None
+    iptc: bytes | None = None
+    photoshop: bytes | None = None
+    """Photoshop's image resources: paths, guides and often the IPTC data."""
+    comment: bytes | None = None
+    dpi: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    """One image of a file: a page, or a frame of an animation."""
+
+    pixels: np.ndarray = field(repr=False)
+    """As stored: (H, W, 3) RGB, (H, W, 4) with straight alpha, or grey as (H, W) or, with alpha, (H, W, 2)."""
+    color_space: ColorSpace = SRGB
+    metadata: Metadata = field(default=Metadata(), repr=False)
+    orientation: int = 1
+    """The EXIF code that turns `pixels` upright."""
+    is_finished: bool = False
+    """Whether the way it was stored rules out raw data."""
+    bits: int | None = None
+    """10 or 12, if so many were stored and have been stretched over the 16 of `pixels`."""
+    duration_ms: float | None = None
+    is_preview: bool = False
+    band: np.ndarray | None = field(default=None, repr=False)
+    """A fourth sample that is not alpha, such as infrared."""
+    storage: Any = field(default=None, repr=False)
+    """How it was compressed. Only its own type's writer understands this."""
+
+    @property
+    def is_grey(self) -> bool:
+        return self.pixels.ndim == 2 or self.pixels.shape[2] < 3
+
+    @property
+    def has_alpha(self) -> bool:
+        return self.pixels.shape[2:] in ((2,), (4,))
+
+    @property
+    def white(self) -> float:
+        return 1.0 if self.pixels.dtype.kind == "f" else float(np.iinfo(self.pixels.dtype).max)
+
+    def times_alpha(self, power: int) -> np.ndarray:
+        """RGBA pixels with their colours multiplied by alpha, or with a power of -1 divided by it."""
+        alpha = self.pixels[..., 3:] / np.float32(self.white)
+        colors = self.pixels[..., :3] * np.where(alpha > 0, alpha, 1 if power < 0 else 0) ** power
+        colors = colors if self.pixels.dtype.kind == "f" else np.rint(colors).clip(0, self.white)
+        return np.dstack([colors.astype(self.pixels.dtype), self.pixels[..., 3]])
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """A whole file. The first page is the main one."""
+
+    pages: list[Page]
+    file_type: str | None = None
+    """The name of the `FileType` that it was read from."""
+    plays: int | None = None
+    """For an animation, how often it plays; 0 is for ever."""
+    gain_map: bytes | None = field(default=None, repr=False)
+    """A JPEG that lifts the picture to HDR."""
+    private: Any = field(default=None, repr=False)
+    """Metadata and attachments that only a file of the same type can take over."""
+    private_names: tuple[str, ...] = ()
+    """What a user would miss of `private`."""
+    unread_names: tuple[str, ...] = ()
+    """What the file holds and no output will."""

@@ -1,0 +1,166 @@
+"""TIFF: integers or floats, with all its pages and tags."""
+
+import io
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from cc_sdk.errors import CCError
+from cc_sdk.limits import refuse_too_large
+from cc_sdk.pictures import color_space, directories, exif, pillow_images
+from cc_sdk.pictures.directories import Tag
+from cc_sdk.pictures.picture import Metadata, Page, Picture, Recolor
+
+_XMP, _IPTC, _PHOTOSHOP, _ICC, _LAYERS, _CREDENTIALS = 700, 33723, 34377, 34675, 37724, 52545
+_DESCRIPTION, _SUB_DIRECTORIES = 270, 330
+# The tags that say how the pixels are stored, and those with offsets that a new file would make wrong.
+_ABOUT_STORAGE = {
+    *(254, 255, 256, 257, 258, 259, 262, 263, 266, 273, 277, 278, 279, 280, 281, 284, 288, 289, 292, 293, 317, 320),
+    *(322, 323, 324, 325, _SUB_DIRECTORIES, 332, 333, 334, 336, 338, 339, 340, 341, 347, 400, *range(512, 522)),
+    *(529, 530, 531, 532, 32997, 32998),
+}
+_NOT_EXIF = {*_ABOUT_STORAGE, _XMP, _IPTC, _PHOTOSHOP, _ICC, _LAYERS, _CREDENTIALS}
+_KEPT_COMPRESSIONS = ("NONE", "LZW", "ADOBE_DEFLATE", "PACKBITS", "ZSTD", "LZMA", "JPEG")
+_PREMULTIPLIED, _STRAIGHT = 1, 2
+
+
+def read(content: bytes, all_pages: bool) -> Picture:
+    import tifffile
+
+    with tifffile.TiffFile(io.BytesIO(content)) as tiff:
+        stored: list[Any] = list(tiff.pages) if all_pages else [tiff.pages.first]
+        for page in stored:
+            refuse_too_large(page.imagedepth * page.imagelength, page.imagewidth, page.samplesperpixel)
+        refuse_too_large(
+            1, sum(page.imagelength * page.imagewidth for page in stored) // len(stored), pages=len(stored)
+        )
+        unread = {
+            "the Photoshop layers": any(_LAYERS in page.tags for page in stored),
+            "the reduced copies": any(_SUB_DIRECTORIES in page.tags for page in stored),
+            "the CMYK inks (it is now sRGB)": any(
+                page.photometric == tifffile.PHOTOMETRIC.SEPARATED for page in stored
+            ),
+            "the content credentials, which sign the old colours": _CREDENTIALS in stored[0].tags,
+        }
+        pages = [_page(content, page, index) for index, page in enumerate(stored)]
+    return Picture(pages, unread_names=tuple(name for name, is_there in unread.items() if is_there))
+
+
+def write(picture: Picture, _recolor: Recolor) -> bytes:
+    """tifffile writes the pixels. It cannot write EXIF directories, so each page gets a new directory at the end."""
+    import tifffile
+
+    # The first page's EXIF block opens the file, so the offsets in its maker's note stay true.
+    opening = picture.pages[0].metadata.exif or bytes(directories.empty_tiff("little"))
+    file = io.BytesIO()
+    with tifffile.TiffWriter(file, byteorder="<" if opening[:2] == b"II" else ">") as writer:
+        for index, page in enumerate(picture.pages):
+            room = None if index else " " * len(opening)
+            pixels, options = _stored(page)
+            writer.write(pixels, description=room, metadata=None, software=False, **options)
+    plain, file = file.getvalue(), io.BytesIO()
+    layouts, offset = [], None
+    for _ in picture.pages:
+        tags, offset = directories.read_directory(plain, offset)
+        layouts.append({code: tag for code, tag in tags.items() if code in _ABOUT_STORAGE})
+    tiff = bytearray(plain)
+    del plain
+    tiff[: len(opening)] = opening
+    following = 0
+    for page, layout in reversed(list(zip(picture.pages, layouts, strict=True))):
+        following = directories.append_directory(tiff, _tags(page, tiff, opening) | layout, following)
+    directories.set_first_directory(tiff, following)
+    return bytes(tiff)
+
+
+def _page(content: bytes, stored: Any, index: int) -> Page:
+    import tifffile
+
+    tags = directories.read_directory(content, stored.offset)[0]
+    # A BigTIFF's offsets are too wide for EXIF.
+    described = {code: tag for code, tag in tags.items() if code not in _NOT_EXIF and (tag.kind != 16 or code > 34000)}
+    if stored.is_shaped:
+        described.pop(_DESCRIPTION, None)
+    block = exif.gathered(content, described)
+    packet, iptc, resources, profile = (
+        tags[code].value if code in tags else None for code in (_XMP, _IPTC, _PHOTOSHOP, _ICC)
+    )
+    metadata = Metadata(block, packet, iptc, resources, dpi=exif.dpi(block))
+    kind, compression = tifffile.PHOTOMETRIC(stored.photometric).name, tifffile.COMPRESSION(stored.compression).name
+    storage: dict[str, Any] = {"compression": compression if compression in _KEPT_COMPRESSIONS else "ADOBE_DEFLATE"}
+    known: dict[str, Any] = {
+        "metadata": metadata,
+        "orientation": exif.orientation(block),
+        "is_preview": stored.is_reduced and index > 0,
+    }
+    if kind == "PALETTE":
+        pixels = (stored.colormap.T >> (8 if stored.colormap.max() > 255 else 0)).astype(np.uint8)[stored.asarray()]
+        return Page(pixels, color_space.from_icc_profile(profile), is_finished=True, storage=storage, **known)
+    is_jpeg = compression == "JPEG"
+    if kind not in ("RGB", "MINISBLACK", "MINISWHITE", "MASK", "SEPARATED", "LINEAR_RAW", "CFA") and not is_jpeg:
+        raise CCError(f"A TIFF must hold RGB or a mosaic. Received: photometric={kind}.")
+    pixels = np.moveaxis(stored.asarray(), 0, -1) if stored.axes == "SYX" else stored.asarray()
+    if kind == "SEPARATED":
+        return Page(_inks_as_srgb(pixels, profile), is_finished=True, storage=storage, **known)
+    space = color_space.from_icc_profile(profile)
+    if not profile and exif.states_adobe_rgb(block):
+        space = color_space.adobe_rgb()
+    if pixels.ndim == 2:
+        storage["photometric"] = kind if kind in ("MINISWHITE", "MASK") else "MINISBLACK"
+    elif space.is_stated and not space.is_linear and pixels.dtype == np.uint16 and stored.bitspersample < 16:
+        pixels = np.rint(pixels * np.float32(65535 / (2**stored.bitspersample - 1))).astype(np.uint16)
+    storage["predictor"] = stored.predictor > 1 and compression in ("LZW", "ADOBE_DEFLATE", "ZSTD", "LZMA")
+    page = Page(pixels, space, is_finished=is_jpeg, storage=storage, **known)
+    if pixels.shape[2:] != (4,):
+        return page
+    extra = stored.extrasamples[-1] if stored.extrasamples else _STRAIGHT
+    if extra == _PREMULTIPLIED:
+        storage["extrasamples"] = [_PREMULTIPLIED]
+        return replace(page, pixels=page.times_alpha(-1))
+    return page if extra == _STRAIGHT else replace(page, pixels=pixels[..., :3], band=pixels[..., 3])
+
+
+def _inks_as_srgb(inks: np.ndarray, profile: bytes | None) -> np.ndarray:
+    from PIL import Image
+
+    if inks.shape[2:] != (4,) or inks.dtype not in (np.uint8, np.uint16):
+        raise CCError(f"A TIFF of inks must be 8- or 16-bit CMYK. Received: shape={inks.shape}, dtype={inks.dtype}.")
+    codes = inks if inks.dtype == np.uint8 else (inks >> 8).astype(np.uint8)
+    image = Image.frombytes("CMYK", inks.shape[1::-1], codes.tobytes())
+    image.info["icc_profile"] = profile or b""
+    return pillow_images.pixels_of(image)
+
+
+def _stored(page: Page) -> tuple[np.ndarray, dict[str, Any]]:
+    """The samples and tifffile's options for them."""
+    options: dict[str, Any] = {
+        "photometric": "minisblack" if page.is_grey else "rgb",
+        "subfiletype": int(page.is_preview),
+    }
+    options |= {"extrasamples": [_STRAIGHT]} if page.has_alpha else {}
+    options |= page.storage or {}
+    if options.get("compression") == "JPEG":
+        is_possible = page.pixels.dtype == np.uint8 and not page.has_alpha and page.band is None
+        options |= {"compressionargs": {"level": 95}} if is_possible else {"compression": "ADOBE_DEFLATE"}
+    if page.band is not None:
+        return np.dstack([page.pixels, page.band]), options | {"extrasamples": [0]}
+    return page.times_alpha(1) if options.get("extrasamples") == [_PREMULTIPLIED] else page.pixels, options
+
+
+def _tags(page: Page, tiff: bytearray, opening: bytes) -> dict[int, Tag]:
+    metadata, order = page.metadata, directories.byte_order(tiff)
+    tags = {code: tag for code, tag in exif.first_tags(metadata.exif).items() if code not in _ABOUT_STORAGE}
+    if metadata.exif and metadata.exif != opening:
+        tags = directories.copy_linked(tags, metadata.exif, tiff)
+    if metadata.dpi and metadata.dpi != exif.dpi(metadata.exif):
+        tags |= exif.resolution_tags(metadata.dpi, order)
+    if metadata.comment:
+        tags.setdefault(_DESCRIPTION, Tag(directories.ASCII, metadata.comment.rstrip(b"\0") + b"\0"))
+    blocks = {
+        _XMP: (directories.BYTE, metadata.xmp),
+        _IPTC: (directories.UNDEFINED, metadata.iptc),
+        _PHOTOSHOP: (directories.BYTE, metadata.photoshop),
+        _ICC: (directories.UNDEFINED, page.color_space.icc_profile),
+    }
+    return tags | {code: Tag(kind, value) for code, (kind, value) in blocks.items() if value}

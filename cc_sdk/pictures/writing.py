@@ -1,0 +1,170 @@
+"""A picture to the bytes of a file, with all that the file's type can hold and the names of the rest."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from cc_sdk.errors import CCError
+from cc_sdk.pictures import avif, exif, jpeg_segments, previews, xmp
+from cc_sdk.pictures.color_space import SRGB, STATED_SRGB
+from cc_sdk.pictures.file_types import AVIF, GIF, JPEG, FileType
+from cc_sdk.pictures.orientation import upright
+from cc_sdk.pictures.picture import Metadata, Page, Picture, Recolor
+
+_STRIP_ROWS = 64
+_METADATA_NAMES = {"exif": "the EXIF data", "xmp": "the XMP data", "iptc": "the IPTC data", "comment": "the comment"}
+
+
+def write_picture(
+    picture: Picture,
+    file_type: FileType,
+    recolor: Recolor = lambda pixels: pixels,
+    *,
+    bit_depth: int | None = None,
+    strip_metadata: bool = False,
+) -> tuple[bytes, list[str]]:
+    """The file, and the names of what it lacks. `bit_depth` is 8 or 16; None keeps each page's own."""
+    holds = file_type.holds
+    if file_type is AVIF and not (len(picture.pages) == 1 and avif.writes_deep_pixels()):
+        holds -= {"deep"}
+    if bit_depth == 16 and "deep" not in holds:
+        raise CCError(f"A {file_type.name} file has 8 bits. Received: --bit-depth 16. Write a .png or .tif.")
+    is_same_type = picture.file_type == file_type.name
+    lost = list(picture.unread_names)
+    picture = _fit_pages(picture, holds, lost)
+    if picture.gain_map and "gain_map" not in holds:
+        picture = replace(picture, gain_map=None)
+        lost.append("the HDR gain map")
+    is_copy = is_same_type and not strip_metadata
+    if not is_copy:
+        lost += [name for name in picture.private_names if not strip_metadata or "pages" in name or "video" in name]
+        picture = replace(picture, private=None)
+
+    pages = []
+    for page in picture.pages if "pages" in holds else picture.pages[:1]:
+        page = replace(page, metadata=Metadata(dpi=page.metadata.dpi)) if strip_metadata else page
+        page = replace(page, metadata=previews.with_new_previews(page.metadata, recolor))
+        if not is_copy:
+            # A gain map lies as the stored pixels do.
+            page = _fit_metadata(_turned(page, picture.gain_map is None), file_type, lost)
+        pages.append(page)
+    # The frames of an animation share the first one's metadata.
+    pages += [page if is_copy else _turned(replace(page, metadata=Metadata())) for page in picture.pages[len(pages) :]]
+    pages = [
+        _fit_pixels(page if is_same_type else replace(page, storage=None), holds, bit_depth, lost) for page in pages
+    ]
+    if file_type is GIF and not is_same_type:
+        lost.append("all but 256 colours")
+    if picture.plays is not None:
+        pages = _alike(pages)
+    try:
+        return file_type.module.write(replace(picture, pages=pages), recolor), list(dict.fromkeys(lost))
+    except (OSError, ValueError, RuntimeError) as error:
+        height, width = pages[0].pixels.shape[:2]
+        raise CCError(f"A {file_type.name} file cannot hold this {width} x {height} picture: {error}") from error
+
+
+def _fit_pages(picture: Picture, holds: frozenset[str], lost: list[str]) -> Picture:
+    is_animation = picture.plays is not None
+    if is_animation and "animation" in holds:
+        return picture
+    if "pages" in holds:
+        lost += ["the animation's timing"] if is_animation else []
+        return replace(picture, plays=None)
+    if others := sum(not page.is_preview for page in picture.pages[1:]):
+        lost.append(f"the other {'frames' if is_animation else 'pages'} ({others})")
+    return replace(picture, pages=picture.pages[:1], plays=None)
+
+
+def _turned(page: Page, may_turn: bool = True) -> Page:
+    """Upright, since many programs ignore the orientation in all but a JPEG."""
+    block, packet = page.metadata.exif, page.metadata.xmp and xmp.without_attachments(page.metadata.xmp)
+    if not may_turn or page.orientation == 1:
+        return replace(
+            page, metadata=replace(page.metadata, exif=exif.with_orientation(block, page.orientation), xmp=packet)
+        )
+    dpi = page.metadata.dpi and page.metadata.dpi[:: -1 if page.orientation > 4 else 1]
+    block = block and exif.without_thumbnail(exif.with_orientation(block, 1) or block)
+    return replace(
+        page,
+        pixels=upright(page.pixels, page.orientation),
+        band=None if page.band is None else upright(page.band, page.orientation),
+        orientation=1,
+        metadata=replace(page.metadata, exif=block, xmp=packet and xmp.upright(packet), dpi=dpi),  # type: ignore[arg-type]
+    )
+
+
+def _fit_metadata(page: Page, file_type: FileType, lost: list[str]) -> Page:
+    metadata = page.metadata
+    lost += [name for part, name in _METADATA_NAMES.items() if getattr(metadata, part) and part not in file_type.holds]
+    if metadata.dpi and "dpi" not in file_type.holds:
+        if "exif" not in file_type.holds:
+            lost.append("the resolution")
+        elif metadata.dpi != exif.dpi(metadata.exif):
+            metadata = replace(metadata, exif=exif.with_dpi(metadata.exif, metadata.dpi))
+    if file_type is JPEG:
+        metadata, too_large = jpeg_segments.within_limits(metadata)
+        lost += too_large
+    return replace(page, metadata=metadata)
+
+
+def _fit_pixels(page: Page, holds: frozenset[str], bit_depth: int | None, lost: list[str]) -> Page:
+    dtype, space = page.pixels.dtype, page.color_space
+    if page.band is not None and "band" not in holds:
+        page = replace(page, band=None)
+        lost.append("the fourth band")
+    if page.is_grey and "pages" in holds:
+        return page
+    wanted = dtype if dtype == np.uint8 or "floats" in holds else np.dtype("u2" if "deep" in holds else "u1")
+    if bit_depth:
+        wanted = np.dtype(f"u{bit_depth // 8}")
+    elif wanted != dtype:
+        lost.append(
+            "the floating-point values" if dtype.kind == "f" else f"the {page.bits or 8 * dtype.itemsize}-bit depth"
+        )
+
+    is_hdr = space.peak > 1
+    # Eight linear bits would band in the shadows.
+    must_convert = (
+        "hdr" not in holds if is_hdr else "icc" not in holds or (space.is_linear and wanted == np.uint8 != dtype)
+    )
+    if must_convert and not space.is_srgb:
+        lost.append("the HDR range (it is now sRGB)" if is_hdr else "the colour profile (it is now sRGB)")
+        page = replace(_requantized(page, wanted, space.to_srgb_codes), color_space=STATED_SRGB, storage=None)
+    elif wanted != dtype:
+        page = _requantized(page, wanted)
+    if page.has_alpha and "alpha" not in holds:
+        lost += ["the transparency (it is now white)"] if page.pixels[..., 3].min() < 255 else []
+        page = replace(page, pixels=page.times_alpha(1)[..., :3] + (255 - page.pixels[..., 3:]))
+    # Without a mark, so many bits could be taken for linear data.
+    is_unmarked = wanted != np.uint8 and page.color_space is SRGB and page.is_finished
+    return replace(page, color_space=STATED_SRGB) if is_unmarked else page
+
+
+def _requantized(page: Page, dtype: np.dtype, convert: Callable[[np.ndarray], Any] | None = None) -> Page:
+    def as_dtype(values: np.ndarray, convert: Callable[[np.ndarray], Any] | None) -> np.ndarray:
+        result = np.empty(values.shape, dtype)
+        for top in range(0, len(values), _STRIP_ROWS):
+            codes = values[top : top + _STRIP_ROWS] / np.float32(page.white)
+            if convert:
+                codes[..., :3] = convert(codes[..., :3])
+            result[top : top + _STRIP_ROWS] = (
+                codes if dtype.kind == "f" else np.rint(codes.clip(0, 1) * np.iinfo(dtype).max)
+            )
+        return result
+
+    return replace(
+        page, pixels=as_dtype(page.pixels, convert), band=None if page.band is None else as_dtype(page.band, None)
+    )
+
+
+def _alike(frames: list[Page]) -> list[Page]:
+    """With alpha in every frame if one has it."""
+    if not any(frame.has_alpha for frame in frames):
+        return frames
+    return [
+        frame if frame.has_alpha else replace(frame, pixels=np.insert(frame.pixels, 3, frame.white, axis=2))
+        for frame in frames
+    ]

@@ -1,0 +1,123 @@
+"""From a source file and its estimate to the bytes of the balanced file."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from cc_sdk.frames import Frame, ResolvedFrame
+from cc_sdk.frames.image_files import frame_of
+from cc_sdk.frames.reading import SourceFile
+from cc_sdk.pictures import exif
+from cc_sdk.pictures.color_space import SRGB, STATED_SRGB
+from cc_sdk.pictures.dng_copy import with_as_shot_neutral
+from cc_sdk.pictures.file_types import WRITTEN_TYPES
+from cc_sdk.pictures.linear_files import encode_linear
+from cc_sdk.pictures.picture import Metadata, Page, Picture, Recolor
+from cc_sdk.pictures.writing import write_picture
+from cc_sdk.runtime.estimate import Estimate
+from cc_sdk.runtime.estimator import Estimator
+from cc_sdk.runtime.photograph import Correction, recoloring
+from cc_sdk.runtime.rendering import render, render_linear, render_unbalanced
+
+
+@dataclass(frozen=True)
+class Output:
+    """What is to be written. `suffix` is in lower case."""
+
+    suffix: str
+    linear: bool = False
+    side_by_side: bool = False
+    bit_depth: int | None = None
+    strip_metadata: bool = False
+
+
+def balanced_file(
+    source: SourceFile, frame: ResolvedFrame, estimate: Estimate, estimator: Estimator, output: Output
+) -> tuple[bytes, list[str]]:
+    """The new file, and the names of what it lacks of the old one. `frame` and `estimate` are of the main page."""
+    picture = source.picture
+    if output.suffix == ".dng":
+        # A photograph's estimate has no such value, and is refused with every other file that is no DNG.
+        neutral = estimate.to_as_shot_neutral() if picture is None else ()
+        return with_as_shot_neutral(source.raw_content or b"", neutral), []
+    count = sum(not page.is_preview for page in picture.pages) if picture else 1
+    other_pages = [f"the other pages or frames ({count - 1})"] if count > 1 else []
+    if output.linear:
+        return encode_linear(render_linear(frame, estimate), output.suffix), other_pages + _not_in_linear_data(picture)
+
+    def write(new: Picture, recolor: Recolor = lambda pixels: pixels) -> tuple[bytes, list[str]]:
+        options: dict[str, Any] = {"bit_depth": output.bit_depth, "strip_metadata": output.strip_metadata}
+        return write_picture(new, WRITTEN_TYPES[output.suffix], recolor, **options)
+
+    if picture and frame.encoding == "srgb" and not output.side_by_side:
+        return write(*_balanced_photograph(picture, frame, estimate, estimator, output))
+    content, lost = write(Picture([_rendered_page(source, frame, estimate, output)]))
+    return content, other_pages + lost
+
+
+def _balanced_photograph(
+    picture: Picture, frame: ResolvedFrame, estimate: Estimate, estimator: Estimator, output: Output
+) -> tuple[Picture, Recolor]:
+    """Pages each get their own estimate. An animation gets one, from its first frame with a signal, and no flicker."""
+    levels: dict[str, Any] = {"black_level": frame.black_level, "encoding": "srgb"}
+    stated_white = None if frame.white_level == frame.dtype_white else frame.white_level
+
+    def own_correction(page: Page) -> Correction | None:
+        own = estimator.resolve(frame_of(page, copy=False), white_level=stated_white, **levels)
+        light = estimator(own)
+        return None if light.fallback else Correction.of(own, light.rgb)
+
+    main = Correction.of(frame, estimate.rgb)
+    if picture.plays is not None and estimate.fallback:
+        main = next(filter(None, map(own_correction, picture.pages[1:])), main)
+    pages, correction = [], main
+    for index, page in enumerate(picture.pages):
+        if page.is_grey:
+            pages.append(page)
+            continue
+        if index and picture.plays is None and not page.is_preview:
+            correction = own_correction(page) or Correction(np.ones(3))
+        stored = Frame(page.pixels, white_level=stated_white or page.white, color_space=page.color_space, **levels)
+        pages.append(_corrected(page, stored, correction, output))
+    return replace(picture, pages=pages), recoloring(main, frame)
+
+
+def _corrected(page: Page, stored: Frame, correction: Correction, output: Output) -> Page:
+    """In place, unless more bits are wanted: a large photograph is then in memory only once."""
+    is_deepened = output.bit_depth == 16 and page.pixels.dtype == np.uint8 and page.band is None
+    is_reused = page.pixels.flags.writeable and not is_deepened
+    out = page.pixels if is_reused else np.empty(page.pixels.shape, np.uint16 if is_deepened else page.pixels.dtype)
+    correction.apply(stored, out)
+    return replace(page, pixels=out, is_finished=True)
+
+
+def _rendered_page(source: SourceFile, frame: ResolvedFrame, estimate: Estimate, output: Output) -> Page:
+    pixels = render(frame, estimate, bit_depth=output.bit_depth or 8)
+    if output.side_by_side:
+        pixels = np.hstack([render_unbalanced(frame, estimate, bit_depth=output.bit_depth or 8), pixels])
+    described = source.picture.pages[0].metadata if source.picture else Metadata(_raw_files_tags(source))
+    shot = described.exif and exif.of_the_shot(described.exif)
+    metadata = Metadata(shot, described.xmp, described.iptc, None, described.comment, described.dpi)
+    # A photograph keeps its colour space; raw data have been converted to sRGB.
+    space = frame.color_space if frame.encoding == "srgb" else SRGB if pixels.dtype == np.uint8 else STATED_SRGB
+    return Page(pixels, space, metadata, is_finished=True)
+
+
+def _raw_files_tags(source: SourceFile) -> bytes | None:
+    """Most raw files are laid out as an EXIF block is."""
+    return exif.bare(source.raw_content)
+
+
+def _not_in_linear_data(picture: Picture | None) -> list[str]:
+    if picture is None:
+        return []
+    page = picture.pages[0]
+    names = {
+        "the metadata": page.metadata.exif or page.metadata.xmp,
+        "the colour profile": not page.color_space.is_srgb,
+        "the transparency": page.has_alpha and page.pixels[..., 3].min() < page.white,
+        "the fourth band": page.band is not None,
+        "the HDR gain map": picture.gain_map,
+    }
+    return [name for name, is_there in names.items() if is_there]
