@@ -28,12 +28,13 @@ from cc_sdk.frames.recognition import (
     statistics,
 )
 
-HIDDEN_UNITS = 24
+# Several networks, averaged into one, err less on unusual pictures than any of them.
+NETWORKS, HIDDEN_UNITS = 4, 24
 DECAY = 2.0
 # Linear data that are balanced already are rare among inputs, and a dark photograph looks much like them.
 KIND_WEIGHTS = {RAW: 1.0, BALANCED: 0.1, PHOTOGRAPH: 1.0}
 # Of the raw examples here, which are distorted: real ones are refused under half as often.
-REFUSED_SHARE = 0.008
+REFUSED_SHARE = 0.01
 # In log-odds: how far beyond all raw data a photograph starts, and what pixels on the 8-bit grid add.
 MARGIN, EIGHT_BIT_EVIDENCE = 2.0, 5.0
 rng = np.random.default_rng(0)
@@ -122,7 +123,9 @@ def main(data):
     described = [(kind, statistics(sample(image))) for kind, image in examples(data)]
     kinds, inputs = map(np.array, zip(*(pair for pair in described if pair[1] is not None), strict=True))
     mean, spread = inputs.mean(axis=0), inputs.std(axis=0)
-    hidden, hidden_bias, output, output_bias = fit((inputs - mean) / spread, kinds)
+    hidden, hidden_bias, output, output_bias = zip(*(fit((inputs - mean) / spread, kinds) for _ in range(NETWORKS)), strict=True)
+    hidden, hidden_bias = np.hstack(hidden), np.hstack(hidden_bias)
+    output, output_bias = np.vstack(output) / NETWORKS, np.mean(output_bias, axis=0)
     hidden, hidden_bias = hidden / spread[:, None], hidden_bias - mean / spread @ hidden
     scores = np.tanh(inputs @ hidden + hidden_bias) @ output + output_bias
     suspicion, certainty = photograph_odds(scores[kinds == RAW])
