@@ -47,14 +47,11 @@ def guess_encoding(
     # Integers of 9 to 14 bits speak for a sensor, and so does an option meant for one.
     suggests_sensor = not was_8_bit and (has_sensor_options or (not is_float and 255 < top < 2**14))
     limits = _weights()["limits"]
-    least = limits["photograph"] if suggests_sensor else limits["linear_from_8_bits" if was_8_bit else "linear"]
-    if suspicion < least or not _is_a_scene(pixels, samples):
+    is_suspect = suspicion >= limits["linear_from_8_bits" if was_8_bit else "linear"]
+    is_certain = certainty > limits["photograph_from_8_bits" if was_8_bit else "photograph"]
+    if not (is_certain if suggests_sensor else is_suspect) or not _is_a_scene(pixels, samples):
         return "linear"
-    if (
-        has_scale
-        and not suggests_sensor
-        and certainty > limits["photograph_from_8_bits" if was_8_bit else "photograph"]
-    ):
+    if is_certain and has_scale and not suggests_sensor:
         return "srgb"
     raise CCError(
         f"These pixels could be a finished photograph or linear data. Received: dtype={pixels.dtype} up to {top:g}, "
