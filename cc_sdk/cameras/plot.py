@@ -16,10 +16,15 @@ _MARKED_KELVIN = (2500, 3000, 4000, 5000, 6500, 10000)
 _FORMATS = ("png", "svg", "pdf")
 
 
-def plot_locus(camera: Camera, path: PathLike, whites: np.ndarray) -> None:
-    """Write the picture. `whites` is (N, 3): labelled lights in the camera's RGB, possibly none."""
+def plot_format(path: PathLike) -> str:
     if (file_format := Path(path).suffix[1:].lower()) not in _FORMATS:
         raise CCError(f"A plot's name must end in one of {', '.join(_FORMATS)}. Received: {path}.")
+    return file_format
+
+
+def plot_locus(camera: Camera, path: PathLike, whites: np.ndarray) -> None:
+    """Write the picture. `whites` is (N, 3): labelled lights in the camera's RGB, possibly none."""
+    file_format = plot_format(path)
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(10, 4.8), layout="constrained")

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from cc_sdk.cli.batch import describe, for_each_estimate, list_files
+from cc_sdk.cli.control_options import control_options
 from cc_sdk.cli.frame_options import frame_options
 from cc_sdk.errors import CCError
 from cc_sdk.files import Inputs, write_whole
@@ -22,6 +23,7 @@ from cc_sdk.runtime.picture_files import Output, balanced_file
 
 @click.command(context_settings={"token_normalize_func": str.lower})
 @frame_options
+@control_options
 @click.option("-o", "--output", required=True, help="A file, or a folder for several inputs.")
 @click.option("--linear", is_flag=True, help="Write linear data, with no colour matrix or curve: .tif, .png or .npy.")
 @click.option("--side-by-side", is_flag=True, help="Put before on the left and after on the right.")
@@ -36,6 +38,7 @@ def command(
     recursive: bool,
     camera: str | None,
     model: str | None,
+    estimator: Estimator,
     output: str,
     linear: bool,
     side_by_side: bool,
@@ -55,7 +58,7 @@ def command(
         targets = dict.fromkeys(places, Path(output))
     for target in targets.values():
         _check(replace(wanted, suffix=target.suffix.lower()), target)
-    estimator, inputs = Estimator(model, camera), Inputs([*places, *filter(None, (camera, model))])
+    inputs = Inputs([*places, *filter(None, (camera, model))])
 
     def balance(path: Path, source: SourceFile, frame: ResolvedFrame, estimate: Estimate) -> tuple[str, str | None]:
         target = targets[path]

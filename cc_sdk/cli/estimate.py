@@ -5,25 +5,61 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from cc_sdk.cli.batch import describe, for_each_estimate, list_files
+from cc_sdk.cli.control_options import ManualEstimator, control_options
 from cc_sdk.cli.frame_options import frame_options
+from cc_sdk.cli.track import list_recording, track
+from cc_sdk.errors import CCError
+from cc_sdk.files import Inputs
 from cc_sdk.frames import Frame
 from cc_sdk.frames.reading import SourceFile
-from cc_sdk.runtime import Estimate, Estimator
+from cc_sdk.runtime import Estimate, Estimator, Tracker
+
+_TRACK_OPTIONS = ("fps", "speed", "every", "output", "plot")
 
 
 @click.command(context_settings={"token_normalize_func": str.lower})
 @frame_options
+@control_options
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object per line.")
+@click.option("--track", "is_tracked", is_flag=True, help="Filter the files, or the frames of one dump, as a video.")
+@click.option("--fps", default=30.0, show_default=True, help="With --track: frames per second.")
+@click.option("--speed", default=1.0, show_default=True, help="With --track: 2 settles twice as fast.")
+@click.option("--every", default=1, show_default=True, metavar="N", help="With --track: estimate each N-th frame.")
+@click.option("-o", "--output", type=Path, metavar="NAME.csv", help="With --track: the table. [default: printed]")
+@click.option("--plot", type=Path, metavar="FILE", help="With --track: .png, .svg or .pdf. [default: NAME-plot.png]")
 def command(
-    files: tuple[Path, ...], recursive: bool, camera: str | None, model: str | None, as_json: bool, **reading: Any
+    files: tuple[Path, ...],
+    recursive: bool,
+    camera: str | None,
+    model: str | None,
+    estimator: Estimator,
+    as_json: bool,
+    is_tracked: bool,
+    fps: float,
+    speed: float,
+    every: int,
+    output: Path | None,
+    plot: Path | None,
+    **reading: Any,
 ) -> None:
-    """Estimate the colour of the light in files or folders."""
+    """Estimate the colour of the light in files or folders, or track it through a recording."""
+    if is_tracked:
+        if isinstance(estimator, ManualEstimator):
+            raise CCError("--kelvin sets the light by hand, so there is nothing to --track.")
+        tracker, recording = Tracker(estimator, every, speed), list_recording(files, reading, recursive)
+        inputs = Inputs([*recording, *filter(None, (camera, model))])
+        track(recording, tracker, reading, inputs, fps=fps, table=output, plot=plot, as_json=as_json)
+        return
+    for name in _TRACK_OPTIONS:
+        if click.get_current_context().get_parameter_source(name) is not ParameterSource.DEFAULT:
+            raise CCError(f"--{name} goes with --track.")
 
     def line(path: Path, _source: SourceFile, _frame: Frame, estimate: Estimate) -> tuple[str, None]:
         if as_json:
             return json.dumps({"file": str(path), **estimate.to_dict()}), None
         return f"{path}: {describe(estimate)}", None
 
-    for_each_estimate(list(list_files(files, reading, recursive)), Estimator(model, camera), reading, line)
+    for_each_estimate(list(list_files(files, reading, recursive)), estimator, reading, line)

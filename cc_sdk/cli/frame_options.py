@@ -85,7 +85,7 @@ _READING_OPTIONS = (
 
 def frame_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add `files`, `recursive`, `camera`, `model` and the keyword arguments of `read_frame`."""
-    return _with(_FILE_OPTIONS, reading_options(command))
+    return with_options(_FILE_OPTIONS, reading_options(command))
 
 
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -101,10 +101,10 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
             options["sensor_mode"] = SensorMode(sensor_crop, sensor_size, "h" in (flip or ""), "v" in (flip or ""))
         command(**options, **({"check_pixels": False} if no_pixel_checks else {}))
 
-    return _with(_READING_OPTIONS, with_keywords)
+    return with_options(_READING_OPTIONS, with_keywords)
 
 
-def _with(options: Sequence[Callable[..., Any]], command: Callable[..., None]) -> Callable[..., None]:
+def with_options(options: Sequence[Callable[..., Any]], command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(options):
         command = option(command)
     return command

@@ -14,7 +14,7 @@ from cc_sdk.limits import refuse_too_large
 def read_headerless(
     file: BinaryIO,
     size: tuple[int, int],
-    bits: int | None,
+    bits: Any,
     cfa: np.ndarray | None,
     stated: dict[str, Any],
     *,
@@ -31,22 +31,28 @@ def read_headerless(
     }
     if missing := " and ".join(name for name, value in needed.items() if value is None):
         raise CCError(f"A headerless file needs {missing} to be stated.")
-    if np.shape(size) != (2,):
-        raise CCError(f"size is (width, height). Received: size={size!r}.")
+    row_bytes = checked_row_bytes(size, bits, packed)
     width, height = size
-    require_positive_integers(width=width, height=height, bits=bits)
-    if bits is None or not 8 <= bits <= 16:
-        raise CCError(f"A headerless file has 8 to 16 bits. Received: bits={bits}.")
     is_big = choice("byte_order", byte_order or "little", ("little", "big")) == "big"
     if is_big and packed:
         raise CCError("Packed rows have one byte order. Received: byte_order='big' (--byte-order) with packed data.")
     refuse_too_large(height, width)
 
     dtype = np.dtype("u1" if bits == 8 else ">u2" if is_big else "<u2")
-    row_bytes = packed_row_bytes(width, bits) if packed else width * dtype.itemsize
     # A file of the wrong length is refused unread.
     checked_stride(file.seek(0, os.SEEK_END), height, row_bytes, stride_bytes, exact=True)
     file.seek(0)
     rows = view_rows(np.frombuffer(file.read(), np.uint8), height, row_bytes, stride_bytes, exact=True)
     mosaic = view_mipi(rows, width, height, bits, None) if packed else rows.view(dtype).astype(dtype.newbyteorder("="))
     return Frame.from_codes(mosaic, cfa, bits, curve, **stated)
+
+
+def checked_row_bytes(size: tuple[int, int], bits: int, packed: bool) -> int:
+    """The length of a row without its padding."""
+    if np.shape(size) != (2,):
+        raise CCError(f"size is (width, height). Received: size={size!r}.")
+    width, height = size
+    require_positive_integers(width=width, height=height, bits=bits)
+    if not 8 <= bits <= 16:
+        raise CCError(f"A headerless file has 8 to 16 bits. Received: bits={bits}.")
+    return packed_row_bytes(width, bits) if packed else width * (1 if bits == 8 else 2)

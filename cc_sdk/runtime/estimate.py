@@ -15,6 +15,9 @@ from cc_sdk.runtime import isp
 from cc_sdk.runtime.controls import CHANNEL_FLOOR, calibrated, manual_light
 from cc_sdk.runtime.loading import cached_camera
 
+MANUAL = "manual"
+"""The `model` of a light that was set by hand."""
+
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
@@ -40,7 +43,7 @@ class Estimate:
     def from_temperature(cls, kelvin: float, camera: CameraLike | None = None, duv: float = 0.0) -> Self:
         """Manual white balance: the light that has this `cct_kelvin` and `duv`, as `camera` sees it."""
         profile = calibrated(None if camera is None else cached_camera(camera), "a temperature")
-        return cls(manual_light(kelvin, duv, profile), "manual", profile)
+        return cls(manual_light(kelvin, duv, profile), MANUAL, profile)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.array(self.rgb, dtype=dtype, copy=copy)

@@ -21,6 +21,8 @@ class Tracker:
     settles twice as fast.
     """
 
+    _speed: float
+
     def __init__(self, estimator: Estimator, every: int = 1, speed: float = 1.0) -> None:
         if not callable(estimator):
             raise CCError(f"A Tracker takes an Estimator, such as Estimator(camera=...). Received: {estimator!r}.")

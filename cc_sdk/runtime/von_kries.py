@@ -12,7 +12,7 @@ from cc_sdk.frames import Frame, ImageLike, ResolvedFrame, resolve
 from cc_sdk.frames.demosaic import demosaic
 from cc_sdk.frames.shading import ShadingLike
 from cc_sdk.pictures.pillow_images import is_pillow_image
-from cc_sdk.runtime.estimate import Estimate, checked_illuminant
+from cc_sdk.runtime.estimate import MANUAL, Estimate, checked_illuminant
 from cc_sdk.runtime.estimator import Estimator
 from cc_sdk.runtime.photograph import Correction
 from cc_sdk.runtime.pillow_results import like_pillow_image
@@ -49,7 +49,13 @@ def resolve_for(img: ImageLike, estimate: Estimate | ArrayLike, **options: Any) 
     """The frame as the estimate's own was read, and with its camera."""
     if not isinstance(estimate, Estimate):
         return resolve(img, **options)
-    return resolve(img, estimate.camera, like=estimate.reading, **options)
+    frame = resolve(img, estimate.camera, like=estimate.reading, **options)
+    if estimate.model == MANUAL and frame.encoding == "srgb":
+        raise CCError(
+            "A manual light is in its camera's raw RGB. Received: a finished photograph. Pass the raw file or, if the "
+            "pixels are linear after all, say so with encoding='linear'."
+        )
+    return frame
 
 
 def correct(frame: ResolvedFrame, illuminant: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:

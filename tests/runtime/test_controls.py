@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from cc_sdk import Camera, CCError, Estimate, Estimator, Frame, apply_von_kries, export_model
 from cc_sdk.cameras.tuning import tuning_blocks
@@ -56,6 +57,12 @@ def test_a_manual_light_has_the_chromaticity_that_colour_science_gives(kelvin, d
 def test_a_manual_light_balances_a_grey_that_it_lit():
     lamp = Estimate.from_temperature(3200, CAMERA)
     assert angle_deg(apply_von_kries(lit_by(CAMERA.white_at(3200)), lamp).mean(axis=(0, 1)), [1, 1, 1]) < 0.01
+
+
+def test_a_manual_light_is_not_applied_to_a_photograph(tmp_path):
+    Image.fromarray((255 * scene()).astype(np.uint8)).save(tmp_path / "photo.jpg")
+    with pytest.raises(CCError, match="finished photograph"):
+        apply_von_kries(tmp_path / "photo.jpg", Estimate.from_temperature(3200, CAMERA))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,143 @@
+"""cc-sdk estimate --track: a Tracker over a recording, as a table and a plot."""
+
+import csv
+import io
+import json
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+from tqdm import tqdm
+
+from cc_sdk.cameras.plot import plot_format
+from cc_sdk.cli.batch import list_files
+from cc_sdk.errors import CCError
+from cc_sdk.files import Inputs, write_together
+from cc_sdk.frames.sequences import by_number, count_frames, is_numbered_series, read_frames
+from cc_sdk.runtime import Estimate, Tracker
+
+Row = dict[str, Any]
+_PLOT_ENDING = "-plot.png"
+_DECIMALS = {"time_s": 4, "cct_kelvin": 0, "expected_error_deg": 2}
+_PANELS = {"red_gain": ("red gain", "#c0392b"), "blue_gain": ("blue gain", "#1f6fb4"), "cct_kelvin": ("kelvin", "k")}
+
+
+def list_recording(paths: Sequence[Path], reading: dict[str, Any], recursive: bool) -> list[Path]:
+    """The files as they were named, but for a folder's and a numbered series, which a shell sorts as 1, 10, 2."""
+    files = []
+    for path in by_number(paths) if is_numbered_series(paths) else paths:
+        found = by_number(list(list_files([path], reading, recursive)))
+        files += [file for file in found if file == path or not file.name.endswith(_PLOT_ENDING)]
+    if not files:
+        raise CCError(f"No frames in {', '.join(map(str, paths))}.")
+    return files
+
+
+def track(
+    files: Sequence[Path],
+    tracker: Tracker,
+    reading: dict[str, Any],
+    inputs: Inputs,
+    *,
+    fps: float,
+    table: Path | None,
+    plot: Path | None,
+    as_json: bool,
+) -> None:
+    """The table goes to standard output if it has no file, and the plot beside the table if it has none."""
+    if not 0.001 <= fps <= 100_000:
+        raise CCError(f"--fps is from 0.001 to 100000. Received: {fps:g}.")
+    if table and table.suffix.lower() not in ((".jsonl", ".json") if as_json else (".csv",)):
+        raise CCError(f"The table is a .csv file, or .jsonl with --json. Received: output={table}.")
+    plot = plot or (table and table.with_name(table.stem + _PLOT_ENDING))
+    file_format = plot_format(plot) if plot else None
+    for output in filter(None, (table, plot)):
+        inputs.refuse_to_overwrite(output)
+
+    total = sum(count_frames(path, **reading) for path in files)
+    rows = list(tqdm(_rows(files, tracker, reading, fps), total=total, unit="frame", leave=False, disable=None))
+    text = "".join(json.dumps(row) + "\n" for row in rows) if as_json else _csv(rows)
+    contents = {table: text.encode(errors="surrogateescape")} if table else {}
+    if plot:
+        contents[plot] = _plot(rows, file_format)
+    write_together(contents)
+    if not table:
+        click.echo(text, nl=False)
+    written = " and ".join(map(str, contents)) or "no plot; for one, pass --plot or --output"
+    converged = sum(row["converged"] for row in rows)
+    click.echo(f"Converged on {converged} of {total} frames ({total / fps:.1f} s). Wrote {written}.", err=not table)
+
+
+def _rows(files: Sequence[Path], tracker: Tracker, reading: dict[str, Any], fps: float) -> Iterator[Row]:
+    frames = ((path, frame) for path in files for frame in read_frames(path, **reading))
+    for index, (path, frame) in enumerate(frames):
+        try:
+            estimate = tracker.update(frame, index / fps)
+        except CCError as error:
+            raise CCError(f"{path}, frame {index}: {error}") from error
+        if index == 0 and estimate.camera is None and (why := tracker.estimator.camera_problem or frame.camera_problem):
+            click.echo(f"Note: no camera profile was used. {why}", err=True)
+        unfiltered = None if estimate.fallback else tracker.unfiltered
+        yield {
+            "frame": index,
+            "time_s": index / fps,
+            **_light(estimate),
+            "converged": tracker.converged,
+            **{f"unfiltered_{name}": value for name, value in _light(unfiltered).items()},
+            "expected_error_deg": unfiltered and unfiltered.expected_error_deg,
+            "fallback": estimate.fallback,
+            "file": str(path),
+        }
+
+
+def _light(estimate: Estimate | None) -> Row:
+    values = [None] * 4 if estimate is None else [*estimate.gains[::2].tolist(), estimate.cct_kelvin, estimate.duv]
+    return dict(zip(("red_gain", "blue_gain", "cct_kelvin", "duv"), values, strict=True))
+
+
+def _csv(rows: list[Row]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(rows[0])
+    writer.writerows([_cell(name, value) for name, value in row.items()] for row in rows)
+    return text.getvalue()
+
+
+def _cell(name: str, value: Any) -> Any:
+    if isinstance(value, float):
+        return f"{value:z.{_DECIMALS.get(name.removeprefix('unfiltered_'), 5)}f}"
+    # A spreadsheet would take such a name for a formula.
+    if name == "file" and value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"./{value}"
+    return int(value) if isinstance(value, bool) else value
+
+
+def _plot(rows: list[Row], file_format: str | None) -> bytes:
+    from matplotlib.figure import Figure
+
+    def column(name: str) -> np.ndarray:
+        return np.array([math.nan if row[name] is None else row[name] for row in rows], float)
+
+    panels = {name: style for name, style in _PANELS.items() if np.isfinite(column(name)).any()}
+    time_s, has_no_signal = column("time_s"), np.array([bool(row["fallback"]) for row in rows])
+    bands = {"not converged": (column("converged") == 0, "#f6e3a8"), "no signal": (has_no_signal, "0.85")}
+    figure = Figure(figsize=(10, 0.6 + 2 * len(panels)), layout="constrained")
+    all_axes = figure.subplots(len(panels), sharex=True)
+    for axes, (name, (label, color)) in zip(all_axes, panels.items(), strict=True):
+        axes.plot(time_s, column(f"unfiltered_{name}"), ".", color="0.55", markersize=3, label="unfiltered")
+        axes.plot(time_s, column(name), color=color, label="tracked")
+        for band, (inside, shade) in bands.items():
+            if inside.any():
+                style = {"color": shade, "linewidth": 0, "step": "mid", "zorder": 0, "label": band}
+                axes.fill_between(time_s, 0, inside, transform=axes.get_xaxis_transform(), **style)
+        axes.set_ylabel(label)
+        axes.ticklabel_format(useOffset=False)
+        axes.grid(alpha=0.25)
+    all_axes[-1].set_xlabel("seconds")
+    figure.legend(*all_axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=4, frameon=False)
+    picture = io.BytesIO()
+    figure.savefig(picture, format=file_format, dpi=110)
+    return picture.getvalue()
