@@ -5,6 +5,7 @@ python benchmarks/raspberry_pi.py $CC_SDK_DATA
 
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -35,10 +36,10 @@ def as_labelled(path):
     return replace(tuning, colors=Tuning.from_document(tuning.document))
 
 
-def answers(tuning_path, zones, lux):
+def answers(tuning_path, zones, lux, with_camera):
     """Kelvin from the model for each kind of Pi. The frames have a Pi 5's zones, which are averaged for the other."""
     tuning = as_labelled(tuning_path)
-    model = load_model("chromanet", Camera.from_calibration(tuning.colors.to_calibration()))
+    model = with_camera(Camera.from_calibration(tuning.colors.to_calibration()))
     for size in ZONES.values():
         resized = np.array([cv2.resize(each, size[::-1], interpolation=cv2.INTER_AREA) for each in zones])
         yield run_libcamera_model(libcamera_model(model, replace(tuning, zones=size)), resized, lux)
@@ -49,20 +50,29 @@ def print_row(name, tuning_file, errors):
     print(f"| {name} | {tuning_file} | {len(errors)} | {' | '.join(cells)} |")
 
 
-def main(data):
-    frames = dict(np.load(data / "raspberry_pi/zones.npz"))
-    print("| Sensor | Tuning file | Frames | Bayesian search | `chromanet`, 32 x 32 | `chromanet`, 16 x 12 |")
-    print("|---|---|---|---|---|---|")
-    errors = {}
+def errors_in_mired(data, with_camera):
+    """By sensor, a row per frame: the Bayesian search, and the model on each kind of Pi."""
+    frames, errors = dict(np.load(data / "raspberry_pi/zones.npz")), {}
     for sensor, name in TUNING_FILES.items():
         own = {key: values[frames["sensor"] == sensor] for key, values in frames.items()}
-        ours = answers(data / f"calibration/libcamera/{name}.json", own["zones"] / 65535, own["lux"])
+        ours = answers(data / f"calibration/libcamera/{name}.json", own["zones"] / 65535, own["lux"], with_camera)
         errors[sensor] = np.abs(
             1e6 / np.column_stack([own["camera_kelvin"], *ours]) - 1e6 / own["true_kelvin"][:, None]
         )
+    return errors
+
+
+def with_own_file(errors):
+    return np.concatenate([errors[sensor] for sensor, name in TUNING_FILES.items() if name.endswith(sensor)])
+
+
+def main(data):
+    errors = errors_in_mired(data, partial(load_model, "chromanet"))
+    print("| Sensor | Tuning file | Frames | Bayesian search | `chromanet`, 32 x 32 | `chromanet`, 16 x 12 |")
+    print("|---|---|---|---|---|---|")
+    for sensor, name in TUNING_FILES.items():
         print_row(sensor, name, errors[sensor])
-    with_own_file = [errors[sensor] for sensor, name in TUNING_FILES.items() if name.endswith(sensor)]
-    print_row("with their own file", "", np.concatenate(with_own_file))
+    print_row("with their own file", "", with_own_file(errors))
     print_row("**all**", "", np.concatenate(list(errors.values())))
 
 

@@ -89,7 +89,7 @@ def mean_error(scenes, fault=lambda image: image, sensor_gains=np.ones_like):
     return np.mean(errors)
 
 
-sets = unseen_sets()
+sets = unseen_sets((64, 64))
 clean = np.array([mean_error(scenes) for scenes in sets.values()])
 cases = {name: {"fault": fault} for name, fault in FAULTS.items()}
 cases["a profile 2 degrees off"] = {"sensor_gains": two_degrees_off}

@@ -3,14 +3,22 @@
 import sys
 from pathlib import Path
 
+import numpy as np
+
 from cc_sdk.datasets import load_scenes
 
-TITLES = {"nus": "NUS-8", "gehler_shi": "Gehler-Shi"}
+FOLDERS = {"Gehler-Shi": "frames/gehler_shi", "NUS-8": "thumbnails/nus"}
+TRUST_COLUMNS = ["Mean expected", "Mean true", "Most trusted quarter", "Least trusted quarter"]
 
 
-def unseen_sets():
-    """By title, from the data folder named on the command line."""
-    return {title: load_scenes(Path(sys.argv[1], "thumbnails", name)) for name, title in TITLES.items()}
+def unseen_sets(size=None):
+    """By title, from the data folder named on the command line. By default at the size at which they are stored."""
+    return {title: load_scenes(Path(sys.argv[1], folder), size) for title, folder in FOLDERS.items()}
+
+
+def trust(errors, expected):
+    quarters = np.array_split(errors[np.argsort(expected)], 4)
+    return [f"{value:.2f}" for value in (expected.mean(), errors.mean(), quarters[0].mean(), quarters[-1].mean())]
 
 
 def print_table(header, rows):

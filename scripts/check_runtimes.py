@@ -31,9 +31,7 @@ def litert(path):
 def onnx_runtime(path):
     import onnxruntime
 
-    options = onnxruntime.SessionOptions()
-    options.add_session_config_entry("session.x64quantprecision", "1")
-    session = onnxruntime.InferenceSession(path, options)
+    session = onnxruntime.InferenceSession(path)
     return lambda image: session.run(OUTPUTS, {"image": image})
 
 
@@ -105,7 +103,7 @@ def tflite_micro(path):
 # By package: how it loads a file, the file's format, and whether the docs promise int8.
 RUNTIMES = {
     "ai-edge-litert": (litert, "tflite", True),
-    "tflite-micro": (tflite_micro, "tflite", True),
+    "tflite-micro": (tflite_micro, "tflite", False),
     "onnxruntime": (onnx_runtime, "onnx", True),
     "openvino": (openvino, "onnx", True),
     "opencv-python-headless": (opencv, "onnx", False),

@@ -108,7 +108,8 @@ def build_chromanet(
     features = Features(*ColorFeatures(typical_light, use_texture)(image))
     points = informed("points", features.points, features.whole, point_width)
     points = rectified("trunk_points", point_width, dtype)(points)
-    cells = rectified("trunk_cells", cell_width, dtype)(layers.AveragePooling2D(2, dtype=dtype)(points))
+    cells = layers.AveragePooling2D(2, dtype=dtype, name="trunk_pool")(points)
+    cells = rectified("trunk_cells", cell_width, dtype)(cells)
     parts = rectified("trunk_parts", cell_width, dtype)(cells)
     context = summed_up("context", parts, rectified("overview", context_width)(features.whole))
     # The cells hear of the scene twice: the second time, of what the others made of the first.

@@ -1,18 +1,17 @@
-"""One chromanet on several views of a larger image, each view trusted by its own forecast."""
+"""Several chromanets on several views of a larger image, each answer trusted by its own forecast."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import keras
 import numpy as np
 from keras import layers, ops
 
-from cc_sdk.networks.chromanet import build_chromanet, unit_length
+from cc_sdk.networks.chromanet import unit_length
 from cc_sdk.networks.color_features import LEAST_PEAK, halve, image_max
 from cc_sdk.networks.layers import register
 from cc_sdk.networks.log_chroma import image_mean, mix
 
-ONE_VIEW = "chromanet"
-"""The name of the network inside, which is what is trained."""
 # Relative to the image's peak, a pixel counts as fully there from this brightness upwards.
 _PRESENT = 1e-4
 
@@ -35,29 +34,33 @@ class Views(layers.Layer):
 
 @register
 class Consensus(layers.Layer):
-    """The mean of the views' lights, weighted by 1 / expected error², and its expected error."""
+    """The mean of the lights and of their expected errors, weighted by 1 / expected error²."""
 
     def call(self, lights: list[Any], errors: list[Any], shares: list[Any]) -> tuple[Any, Any]:
-        lights = [ops.reshape(each, (-1, 1, 1, 3)) for each in lights]
-        errors = [ops.reshape(each, (-1, 1, 1, 1)) for each in errors]
-        # Relative to the whole view's, so that half precision holds them.
-        trust = [errors[0] / error for error in errors[1:]]
-        weights = [each * each * share / (shares[0] + 1e-3) for each, share in zip(trust, shares[1:], strict=True)]
-        light = sum((weight * each for weight, each in zip(weights, lights[1:], strict=True)), lights[0])
-        return ops.reshape(unit_length(light / (sum(weights[1:], weights[0]) + 1)), (-1, 3)), ops.reshape(
-            errors[0], (-1, 1)
-        )
+        total, weights = None, None
+        for light, error, share in zip(lights, errors, shares, strict=True):
+            error = ops.reshape(error, (-1, 1, 1, 1))
+            weight = (share / (shares[0] + 1e-3) + 1e-3) / (error * error)
+            answer = ops.concatenate([ops.reshape(light, (-1, 1, 1, 3)), error], axis=-1) * weight
+            total, weights = (answer, weight) if total is None else (total + answer, weights + weight)
+        mean = total / weights
+        light, error = mix(mean, np.eye(4)[:, :3]), mix(mean, np.eye(4)[:, 3:])
+        return ops.reshape(unit_length(light), (-1, 3)), ops.reshape(error, (-1, 1))
 
 
-def build_chromanet_views(
-    side: int, widths: tuple[int, int, int], typical_light: tuple[float, float, float], use_texture: bool, dtype: str
-) -> keras.Model:
-    """`side` is a view's. The input is twice as large."""
-    image = keras.Input((2 * side, 2 * side, 3), name="image")
-    network = build_chromanet(side, widths, typical_light, use_texture, dtype)
+def build_chromanet_views(members: Sequence[keras.Model]) -> keras.Model:
+    """From chromanets of one size, which are renamed. The input's side is twice theirs."""
+    side = 2 * members[0].input_shape[1]
+    image = keras.Input((side, side, 3), name="image")
     views, shares = Views()(image)
-    outputs = [network(view) for view in views]
-    light, error = Consensus()(
-        *([each[name] for each in outputs] for name in ("illuminant", "expected_error_deg")), shares
-    )
+    for number, member in enumerate(members):
+        member.name = f"member_{number}"
+    answers = [member(view) for member in members for view in views]
+    lights, errors = ([answer[name] for answer in answers] for name in ("illuminant", "expected_error_deg"))
+    light, error = Consensus()(lights, errors, list(shares) * len(members))
     return keras.Model(image, {"illuminant": light, "expected_error_deg": error}, name="chromanet_views")
+
+
+def members_of(network: keras.Model) -> list[keras.Model]:
+    """The networks inside this one, if any."""
+    return [layer for layer in network.layers if isinstance(layer, keras.Model)]

@@ -1,7 +1,7 @@
-"""int8 for a network's trunk: the layers named `trunk_*`, from its second convolution or dense layer on.
+"""int8 for a network's trunk: the layers named `trunk_*`.
 
-The rest stays float, because log-chroma features and the estimate need far more than 256 levels. The trunk's first
-layer reads those features: it has few weights, and quantising it would more than double the drift.
+The rest stays float, because log-chroma features and the estimate need far more than 256 levels. So does the
+layer that reads those features: it has few weights, and quantising it would more than double the drift.
 """
 
 import tempfile
@@ -34,9 +34,7 @@ _GAIN_SPREAD = {"reference": 0.03, "native": 0.03, "any": 0.12, "srgb": 0.2}
 
 def int8_layers(network: "keras.Model") -> list[str]:
     """The names of the layers to quantise; none for a network without a trunk."""
-    trunk = [layer for layer in network.layers if layer.name.startswith(_TRUNK_PREFIX)]
-    starts = [index for index, layer in enumerate(trunk) if hasattr(layer, "kernel")]
-    return [layer.name for layer in trunk[starts[1] :]] if len(starts) > 1 else []
+    return [layer.name for layer in network.layers if layer.name.startswith(_TRUNK_PREFIX)]
 
 
 def sample_images(scenes: Scenes, space: str) -> np.ndarray:
@@ -86,7 +84,9 @@ def _quantize_onnx(content: bytes, layers: list[str], images: np.ndarray) -> byt
     trunk = [node.name for node in model.graph.node if any(layer in node.name for layer in layers)]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "int8.onnx"
-        onnx_quantization.quantize_static(model, path, _Images(images), nodes_to_quantize=trunk, per_channel=True)
+        # With weights of 7 bits, no sum saturates on x86 processors that lack VNNI, whatever the runtime.
+        options = {"per_channel": True, "reduce_range": True, "activation_type": onnx_quantization.QuantType.QUInt8}
+        onnx_quantization.quantize_static(model, path, _Images(images), nodes_to_quantize=trunk, **options)
         quantized = onnx.load(path)
     # Runtimes work out the shapes themselves, and the list is a tenth of the file.
     del quantized.graph.value_info[:]

@@ -10,11 +10,11 @@ from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from cc_sdk.modelfile import tflite_graph
 
 # The operators' first int8 versions, which tflite-runtime 2.14 has.
-_INT8_VERSIONS = {"CONV_2D": 3, "FULLY_CONNECTED": 4}
+_INT8_VERSIONS = {"CONV_2D": 3, "FULLY_CONNECTED": 4, "AVERAGE_POOL_2D": 2}
 
 
 def quantize_tflite(content: bytes, layers: list[str], images: np.ndarray) -> bytes:
-    """Quantise the convolutions and dense layers among `layers`, with ranges from `images`."""
+    """Quantise the convolutions, dense layers and average poolings among `layers`, with ranges from `images`."""
     model = tflite_graph.unpack(content)
     graph = model.subgraphs[0]
     trunk = [
@@ -34,7 +34,12 @@ def quantize_tflite(content: bytes, layers: list[str], images: np.ndarray) -> by
         source, result = operator.inputs[0], operator.outputs[0]
         if source not in in_int8:
             operators.append(tflite_graph.new_operator(model, "QUANTIZE", 1, source, twins[source]))
-        _quantize_operator(model, operator, twins[source], twins[result], means[source])
+        if (name := tflite_graph.operator_name(model, operator)) == "AVERAGE_POOL_2D":
+            graph.tensors[twins[result]].quantization = graph.tensors[twins[source]].quantization
+            operator.inputs, operator.outputs = [twins[source]], [twins[result]]
+        else:
+            _quantize_operator(model, operator, twins[source], twins[result], means[source])
+        operator.opcodeIndex = tflite_graph.operator_code(model, name, _INT8_VERSIONS[name])
         operators.append(operator)
         if result in read_as_float:
             operators.append(tflite_graph.new_operator(model, "DEQUANTIZE", 2, twins[result], result))
@@ -92,7 +97,6 @@ def _quantize_operator(
         _add_constant(model, prefix + b"/bias", np.round(bias / bias_scales).astype("<i4"), bias_scales),
     ]
     operator.outputs = [result]
-    operator.opcodeIndex = tflite_graph.operator_code(model, name, _INT8_VERSIONS[name])
 
 
 def _add_constant(model: schema.ModelT, name: bytes, values: np.ndarray, scales: np.ndarray) -> int:

@@ -21,23 +21,23 @@ class Augmentation(Options, frozen=True, kw_only=True):
 
     blur: Share = 0.4
     paste: Share = 0.7
-    paint: Share = 0.1
+    paint: Share = 0.2
     skylight: Share = 0.0
     single_color: Share = 0.04
     contrast: NonNegative = 0.1
-    light_transfer: Share = 0.35
+    light_transfer: Share = 0.45
     light_candidates: Count = 2
     light_mixing: Share = 0.1
-    light_jitter: NonNegative = 0.02
-    camera_jitter: NonNegative = 0.02
-    saturation: NonNegative = 0.1
+    light_jitter: NonNegative = 0.028
+    camera_jitter: NonNegative = 0.03
+    saturation: NonNegative = 0.15
     degradation: Share = 0.08
     agreement: NonNegative = 0.55
     balanced_photographs: Share = 0.28
     close_up_photographs: Share = 0.1
     lamps: Share = 0.05
     colored_light: Share = 0.04
-    real_photographs: Share = 0.06
+    real_photographs: Share = 0.1
     jpeg: Share = 0.0
 
 

@@ -12,11 +12,11 @@ from msgspec import Meta
 from cc_sdk.networks.chromanet import build_chromanet
 from cc_sdk.networks.chromanet_conv import build_chromanet_conv
 from cc_sdk.networks.chromanet_points import build_chromanet_points
-from cc_sdk.networks.chromanet_views import ONE_VIEW, build_chromanet_views
+from cc_sdk.networks.chromanet_views import build_chromanet_views, members_of
 from cc_sdk.training.augmentation import Augmentation, Augmenter
 from cc_sdk.training.batches import draw_batch
 from cc_sdk.training.method import Method, Task, predict_scenes
-from cc_sdk.training.recipe import Count, Options, Recipe, Stage, read_options
+from cc_sdk.training.recipe import Count, NonNegative, Options, Recipe, Stage, read_options
 from cc_sdk.training.working_scenes import WorkingScenes
 
 # The average INTEL-TAU light in the reference space, which is also typical of other sensors.
@@ -43,6 +43,8 @@ class Network(Options, frozen=True, kw_only=True):
     side: Annotated[int, Meta(ge=16, multiple_of=8)] = 48
     widths: tuple[Count, Count, Count] = (32, 64, 64)
     texture: bool = True
+    members: Count = 1
+    unseen_error_deg: NonNegative = 0.0
 
 
 def _build(builder: Callable[..., keras.Model], recipe: Recipe, dtype: str) -> keras.Model:
@@ -51,13 +53,17 @@ def _build(builder: Callable[..., keras.Model], recipe: Recipe, dtype: str) -> k
     return builder(options.side, options.widths, typical_light, options.texture, dtype)
 
 
-def _one_view(network: keras.Model) -> keras.Model:
-    return next((layer for layer in network.layers if layer.name == ONE_VIEW), network)
+def _build_views(recipe: Recipe, dtype: str) -> keras.Model:
+    count = read_options(recipe.network, Network, "network").members
+    return build_chromanet_views([_build(build_chromanet, recipe, dtype) for _ in range(count)])
 
 
 def _task(network: keras.Model, recipe: Recipe, stage: Stage, scenes: WorkingScenes) -> Task:
     options = read_options(recipe.augmentation, Augmentation, "augmentation")
-    network = _one_view(network)
+    if members := members_of(network):
+        # Each learns by itself, from single views.
+        view = keras.Input(members[0].input_shape[1:])
+        network = keras.Model(view, {member.name: member(view) for member in members})
     augmenter = Augmenter(scenes, options, recipe.space, network.input_shape[1])
     agreement = options.agreement if stage.name == "steady" else 0.0
     return Task(network, partial(draw_batch, augmenter, stage.batch_size, bool(agreement)), agreement)
@@ -77,15 +83,17 @@ def _prepare_validation(recipe: Recipe, scenes: WorkingScenes) -> WorkingScenes:
     return WorkingScenes(replace(scenes.scenes.select(indices), images=images, illuminants=labels), {})
 
 
-def _calibrate(network: keras.Model, validation: WorkingScenes) -> None:
-    """Scale the expected error so that its mean is the true mean error on the validation scenes."""
+def _calibrate(network: keras.Model, recipe: Recipe, validation: WorkingScenes) -> None:
+    """Scale the expected error to the validation scenes' mean error, and what an unseen camera adds to it."""
     outputs = predict_scenes(network, validation)
-    true_mean = validation.error_in_camera_deg(outputs["illuminant"]).mean()
-    scale = _one_view(network).get_layer("expected_error").scale
-    scale.assign(scale * float(true_mean / outputs["expected_error_deg"].mean()))
+    unseen = read_options(recipe.network, Network, "network").unseen_error_deg
+    true_mean = np.hypot(validation.error_in_camera_deg(outputs["illuminant"]), unseen).mean()
+    for member in members_of(network) or [network]:
+        scale = member.get_layer("expected_error").scale
+        scale.assign(scale * float(true_mean / outputs["expected_error_deg"].mean()))
 
 
 CHROMANET = Method(partial(_build, build_chromanet), _task, _prepare_validation, _calibrate)
-CHROMANET_VIEWS = replace(CHROMANET, build=partial(_build, build_chromanet_views))
+CHROMANET_VIEWS = replace(CHROMANET, build=_build_views)
 CHROMANET_POINTS = replace(CHROMANET, build=partial(_build, build_chromanet_points))
 CHROMANET_CONV = replace(CHROMANET, build=partial(_build, build_chromanet_conv))

@@ -31,6 +31,9 @@ class Objective(keras.Model):
     ) -> Any:
         if not isinstance(y_pred, dict):
             return ops.mean(unit_distance(y, y_pred))
+        if "illuminant" not in y_pred:
+            # An ensemble's members, by name.
+            return sum(self.compute_loss(x, y, each, sample_weight) for each in y_pred.values()) / len(y_pred)
         count, estimates = ops.shape(y)[0], y_pred["illuminant"]
         distance = unit_distance(y, estimates[:count])
         expected = y_pred["expected_error_deg"][:count, 0]

@@ -53,5 +53,5 @@ class Method:
     """The network for a recipe. The second argument is the Keras dtype policy of its heavy layers."""
     task: Callable[[keras.Model, Recipe, Stage, WorkingScenes], Task]
     prepare_validation: Callable[[Recipe, WorkingScenes], WorkingScenes] = lambda recipe, scenes: scenes
-    calibrate: Callable[[keras.Model, WorkingScenes], None] = lambda network, validation: None
+    calibrate: Callable[[keras.Model, Recipe, WorkingScenes], None] = lambda network, recipe, validation: None
     """Adjusts the trained network on validation scenes."""

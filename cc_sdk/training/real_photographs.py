@@ -79,7 +79,8 @@ def compressed(rng: np.random.Generator, picture: np.ndarray) -> np.ndarray:
 
 def as_thumbnail(picture: np.ndarray, side: int) -> np.ndarray:
     """What the runtime makes of it, without the checks that would take most of a training step."""
-    usable = cv2.inRange(picture, (0,) * 3, (_LAST_UNCLIPPED_CODE,) * 3)
+    black = (0, 0, 0)
+    usable = cv2.inRange(picture, black, (_LAST_UNCLIPPED_CODE,) * 3) - cv2.inRange(picture, black, black)
     sums, coverage = (
         cv2.resize(each, (side, side), interpolation=cv2.INTER_AREA)
         for each in (cv2.LUT(cv2.copyTo(picture, usable), _LINEAR), usable * np.float32(1 / 255))

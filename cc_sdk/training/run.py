@@ -71,7 +71,7 @@ def train_network(
     run = train(recipe, learned_from, {"validation": working["validation"]}, folder, bfloat16)
     network = run.network("validation")
     if len(validation) >= _FEWEST_TO_CALIBRATE:
-        method.calibrate(network, working["validation"])
+        method.calibrate(network, recipe, working["validation"])
     save_network(network, record, folder / NETWORK_FILE)
 
     means = {}

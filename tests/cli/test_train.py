@@ -106,14 +106,17 @@ def test_marked_rows_and_left_out_cameras_stay_out_of_their_roles(hold_out):
 def test_intel_tau_is_credited_when_and_only_when_it_was_trained_on():
     own = numbered_scenes(2, "nikon_d810", "field")
     public = replace(own, names=np.array(["N_D810_field3cam_001", "S_IMX135_BLCCSC_lab_printouts_273"]))
-    assert _provenance(own, None) == ("2 images given by the user", "not stated")
-    data, licence = _provenance(Scenes.join([public, own]), None)
+    assert _provenance(own, 0, None) == ("2 images given by the user", "not stated")
+    data, licence = _provenance(Scenes.join([public, own]), 0, None)
     assert (data[:9], data[-30:], licence) == ("INTEL-TAU", "and 2 images given by the user", "CC BY-SA 4.0")
 
 
 def test_the_public_thumbnails_get_the_zoos_record(real_data):
     record = load_network("max_pooling")[1]
-    assert _provenance(load_scenes(real_data / "thumbnails/intel_tau"), None) == (record.training_data, record.licence)
+    assert _provenance(load_scenes(real_data / "thumbnails/intel_tau"), 371, None) == (
+        record.training_data,
+        record.licence,
+    )
 
 
 def test_a_run_knows_its_pixels_and_starting_weights_but_no_paths(tmp_path):

@@ -4,7 +4,8 @@ import pytest
 
 from cc_sdk.color import angle_deg
 from cc_sdk.networks.chromanet import build_chromanet
-from cc_sdk.networks.point_features import PointFeatures
+from cc_sdk.networks.chromanet_views import build_chromanet_views
+from cc_sdk.networks.color_features import ColorFeatures
 
 TYPICAL_LIGHT = (0.5, 1.0, 0.53)
 
@@ -35,6 +36,16 @@ def test_the_rim_of_a_mask_is_no_edge():
     wall = np.full((1, 16, 16, 3), (0.3, 0.4, 0.1), np.float32)
     masked = wall.copy()
     masked[:, :, 11:] = 0
-    whole, part = (keras.ops.convert_to_numpy(PointFeatures(TYPICAL_LIGHT, True)(each)[0]) for each in (wall, masked))
+    whole, part = (keras.ops.convert_to_numpy(ColorFeatures(TYPICAL_LIGHT, True)(each)[0]) for each in (wall, masked))
     # The points' own colour and that of their edges, right up to the point that is half masked.
-    np.testing.assert_allclose(part[:, :, :6, :14], whole[:, :, :6, :14], atol=0.02)
+    np.testing.assert_allclose(part[:, :, :6, :21], whole[:, :, :6, :21], atol=0.02)
+
+
+def test_masked_views_have_no_say():
+    member = build_chromanet(16, (8, 8, 8), TYPICAL_LIGHT, True, "float32")
+    network = build_chromanet_views([member])
+    card = np.zeros((1, 32, 32, 3), np.float32)
+    card[:, :16, :16] = (0.9, 0.6, 0.1)
+    alone = member(card[:, :16, :16])["illuminant"]
+    assert angle_deg(alone, TYPICAL_LIGHT) > 10
+    assert angle_deg(network(card)["illuminant"], alone) < 0.5

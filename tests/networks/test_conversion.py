@@ -56,7 +56,7 @@ def small_network(shape=(16, 24, 3), outputs=3, dtype=None):
     return keras.Sequential(
         [
             keras.Input(shape),
-            layers.Conv2D(8, 1, name="trunk_0", activation="relu"),
+            layers.Conv2D(8, 1, name="features", activation="relu"),
             layers.Conv2D(16, 3, activation="relu", name="trunk_1", dtype=dtype),
             layers.Conv2D(16, 3, activation="relu", name="trunk_2", dtype=dtype),
             layers.GlobalAveragePooling2D(),

@@ -56,6 +56,16 @@ def test_training_learns_and_returns_its_best_weights(finished):
     assert best == pytest.approx(min(errors), abs=1e-3)
 
 
+def test_validation_chooses_nothing_in_a_stage_that_keeps_its_last_weights(tmp_path):
+    trained = run(
+        tmp_path, "stages.0.keep=last", "stages.0.steps=12", "stages.0.validate_every=1", "stages.0.learning_rate=0.3"
+    )
+    errors = [entry["errors_deg"]["validation"] for entry in trained.checkpoint.history]
+    assert errors[-1] > min(errors) + 0.01
+    last = scene_errors_deg(trained.network("validation"), grey_scenes(8, seed=1)).mean()
+    assert last == pytest.approx(errors[-1], abs=1e-3)
+
+
 def test_an_interrupted_run_resumes_to_the_same_weights(finished, tmp_path, monkeypatch):
     interrupt_at(monkeypatch, 25)
     with pytest.raises(KeyboardInterrupt):
