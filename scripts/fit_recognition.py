@@ -123,7 +123,9 @@ def main(data):
     described = [(kind, statistics(sample(image))) for kind, image in examples(data)]
     kinds, inputs = map(np.array, zip(*(pair for pair in described if pair[1] is not None), strict=True))
     mean, spread = inputs.mean(axis=0), inputs.std(axis=0)
-    hidden, hidden_bias, output, output_bias = zip(*(fit((inputs - mean) / spread, kinds) for _ in range(NETWORKS)), strict=True)
+    hidden, hidden_bias, output, output_bias = zip(
+        *(fit((inputs - mean) / spread, kinds) for _ in range(NETWORKS)), strict=True
+    )
     hidden, hidden_bias = np.hstack(hidden), np.hstack(hidden_bias)
     output, output_bias = np.vstack(output) / NETWORKS, np.mean(output_bias, axis=0)
     hidden, hidden_bias = hidden / spread[:, None], hidden_bias - mean / spread @ hidden

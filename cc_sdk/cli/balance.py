@@ -65,7 +65,10 @@ def command(
         inputs.refuse_to_overwrite(target)
         content, lost = balanced_file(source, frame, estimate, estimator, replace(wanted, suffix=target.suffix.lower()))
         _write(target, content, overwrite)
-        return f"{path} -> {target}: {describe(estimate)}", f"{target} is without {', '.join(lost)}." if lost else None
+        return (
+            f"{path} -> {target}: {describe(estimate)}",
+            f"{target} does not keep {'; '.join(lost)}." if lost else None,
+        )
 
     for_each_estimate(list(places), estimator, reading, balance, whole=True)
 

@@ -117,7 +117,7 @@ def _process(
         return None, [f"Error: {cause}" if cause.startswith(f"{path}:") else f"Error: {path}: {cause}"]
     remarks = [f"Note: {note}"] if note else []
     if estimate.camera is None and (reason := estimator.camera_problem or frame.camera_problem):
-        remarks.append(f"Note: no camera profile was used. {reason}")
+        remarks.append(f"Note: {path}: no camera profile was used. {reason}")
     return line, remarks
 
 

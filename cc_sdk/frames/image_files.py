@@ -27,7 +27,7 @@ def read_npy(file: BinaryIO, cfa: np.ndarray | None) -> Frame:
 def frame_of(page: Page, cfa: np.ndarray | None = None, *, copy: bool = True) -> Frame:
     """Upright, but for a mosaic. Without `copy`, a turned picture is a view of the page's pixels."""
     pixels, space = page.pixels, page.color_space
-    if page.is_grey and (page.is_finished or page.has_alpha):
+    if page.is_grey and (page.is_finished or page.has_alpha or pixels.dtype == bool):
         raise CCError(MONOCHROME)
     if pixels.ndim == 2:
         return Frame(pixels, cfa, orientation=page.orientation)

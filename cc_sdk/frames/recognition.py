@@ -34,7 +34,10 @@ _OVERSHOOT, _DIMMEST = 1.3, 0.25
 def guess_encoding(
     pixels: np.ndarray, white_level: float | None = None, channel_order: str = "rgb", has_sensor_options: bool = False
 ) -> str:
-    """The encoding of (H, W, 3 or 4) pixels, "linear" or "srgb". Raises if they could have either."""
+    """The encoding of (H, W, 3 or 4) pixels, "linear" or "srgb". Raises if they could have either.
+
+    `has_sensor_options` says that the caller gave an option meant for raw data, so only a sure photograph is refused.
+    """
     samples = sample(pixels, channel_order)
     if (described := statistics(samples)) is None:
         return "linear"
@@ -44,8 +47,7 @@ def guess_encoding(
     was_8_bit = white / 16 < top <= white and _is_on_grid(samples, white / 255)
     has_white = bool(white_level) or is_float or pixels.dtype == np.uint16
     has_scale = has_white and (was_8_bit or _DIMMEST * white < top <= _OVERSHOOT * white)
-    # Integers of 9 to 14 bits speak for a sensor, and so does an option meant for one.
-    suggests_sensor = not was_8_bit and (has_sensor_options or (not is_float and 255 < top < 2**14))
+    suggests_sensor = not was_8_bit and (has_sensor_options or _has_sensor_range(pixels, top))
     limits = _weights()["limits"]
     is_suspect = suspicion >= limits["linear_from_8_bits" if was_8_bit else "linear"]
     is_certain = certainty > limits["photograph_from_8_bits" if was_8_bit else "photograph"]
@@ -63,8 +65,10 @@ def guess_encoding(
 
 def looks_raw(pixels: np.ndarray) -> bool:
     """For pixels that are known to be linear: whether they are a sensor's, and not a developed picture's."""
-    described = statistics(sample(pixels))
-    return described is None or bool(scores(described).argmax() == RAW)
+    if pixels.shape[2] == 4:
+        return False
+    described = statistics(samples := sample(pixels))
+    return described is None or _has_sensor_range(pixels, samples.max()) or bool(scores(described).argmax() == RAW)
 
 
 def sample(pixels: np.ndarray, channel_order: str = "rgb") -> np.ndarray:
@@ -119,6 +123,11 @@ def photograph_odds(scored: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _weights() -> dict:
     stored = json.loads(WEIGHTS_FILE.read_bytes())
     return {name: value if name == "limits" else np.array(value) for name, value in stored.items()}
+
+
+def _has_sensor_range(pixels: np.ndarray, top: float) -> bool:
+    """Whether these are integers of 9 to 14 bits."""
+    return pixels.dtype.kind != "f" and bool(255 < top < 2**14)
 
 
 def _is_on_grid(samples: np.ndarray, step: float) -> bool:

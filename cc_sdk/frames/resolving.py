@@ -112,10 +112,15 @@ def resolve(
     if settled["encoding"] == "srgb":
         settled |= _photograph(frame)
     elif frame.pixels.shape[2:] == (4,):
-        raise CCError(f"Only a finished photograph may have a fourth channel. Received: shape={frame.pixels.shape}.")
+        raise CCError(
+            f"Only a finished photograph may have a fourth channel. "
+            f"Received: shape={frame.pixels.shape}. If it is one, pass encoding='srgb' (--encoding srgb)."
+        )
     else:
         settled["camera"] = camera or (None if frame.camera and frame.camera.problem else frame.camera)
-    settled["check_pixels"] = frame.check_pixels and check_pixels
+    # The floats of a linear photograph may go far above white.
+    is_unbounded = settled["encoding"] == "srgb" and frame.color_space.is_linear
+    settled["check_pixels"] = frame.check_pixels and check_pixels and not is_unbounded
     if isinstance(frame, ResolvedFrame) and all(getattr(frame, name) == value for name, value in settled.items()):
         return frame
     return ResolvedFrame(**{field.name: getattr(frame, field.name) for field in fields(frame)} | settled)

@@ -59,7 +59,7 @@ def write(picture: Picture, _recolor: Recolor) -> bytes:
     # Pillow would rewrite the EXIF block, so it gets an empty one of the same length to hold the place.
     stand_in = block and (bytes(directories.empty_tiff("big")[:7]) + b"\x08" + bytes(6)).ljust(len(block), b"\xcc")
     if page.pixels.dtype == np.uint8:
-        options = {"quality": _QUALITY, "speed": _SPEED, **(page.storage or {})}
+        options = {"quality": _QUALITY, "speed": _SPEED, **(page.storage or {"subsampling": "4:4:4"})}
         content = saved_pages(picture, "AVIF", exif=stand_in, icc_profile=profile, **options)
     else:
         content = _deep(page, stand_in, profile)

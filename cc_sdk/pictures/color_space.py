@@ -128,6 +128,10 @@ def from_gamma(gamma: float | None, chromaticities: tuple[float, ...] | None = N
     return _described(curve, chromaticities or _PRIMARIES[_BT709_PRIMARIES])
 
 
+def srgb_profile() -> bytes:
+    return _profile(_PRIMARIES[_BT709_PRIMARIES], srgb_to_linear(_CODES))
+
+
 def adobe_rgb() -> ColorSpace:
     return from_gamma(_ADOBE_GAMMA, _ADOBE_PRIMARIES)
 

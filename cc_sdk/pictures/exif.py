@@ -13,8 +13,8 @@ _INCH, _CENTIMETRE = 2, 3
 _FARTHEST_NOTE = 2**15
 # Description, make, model, date, artist and copyright.
 _ABOUT_THE_SHOT = {270, 271, 272, 306, 315, 33432, tiff.EXIF_POINTER, tiff.GPS_POINTER}
-# The maker's note, colour space, pixel dimensions and filter pattern.
-_ABOUT_THE_SENSOR = {tiff.MAKER_NOTE, tiff.INTEROP_POINTER, 40961, _PIXEL_WIDTH, _PIXEL_HEIGHT, 41730}
+# The maker's note, colour space, dimensions and filter pattern, and the storage tags that some writers put there.
+_ABOUT_THE_SENSOR = {tiff.MAKER_NOTE, tiff.INTEROP_POINTER, 40961, _PIXEL_WIDTH, _PIXEL_HEIGHT, 41730, 259, 273, 279}
 
 
 def bare(exif: bytes | None) -> bytes | None:

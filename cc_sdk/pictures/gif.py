@@ -6,6 +6,7 @@ from cc_sdk.pictures.picture import Picture, Recolor
 from cc_sdk.pictures.pillow_images import as_palette_image, frames_of, saved
 
 _RESTORE_BACKGROUND = 2
+_EXTENSIONS = {b"\x0bXMP DataXMP": "the XMP data", b"\x0bICCRGBG1012": "the colour profile"}
 
 
 def read(content: bytes, all_pages: bool) -> Picture:
@@ -15,7 +16,10 @@ def read(content: bytes, all_pages: bool) -> Picture:
     # A GIF counts the repeats, and with no count plays once.
     repeats = image.info.get("loop")
     pages = list(frames_of(image, all_pages))
-    return Picture(pages, plays=None if len(pages) == 1 else 1 if repeats is None else repeats and repeats + 1)
+    plays = None if len(pages) == 1 else 1 if repeats is None else repeats and repeats + 1
+    return Picture(
+        pages, plays=plays, unread_names=tuple(name for mark, name in _EXTENSIONS.items() if mark in content)
+    )
 
 
 def write(picture: Picture, _recolor: Recolor) -> bytes:

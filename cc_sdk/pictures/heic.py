@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cc_sdk.limits import refuse_too_large
-from cc_sdk.pictures import apple_gain_map, color_space, exif, xmp
+from cc_sdk.pictures import color_space, exif, heic_gain_map, xmp
 from cc_sdk.pictures.picture import Metadata, Page, Picture
 from cc_sdk.pictures.pillow_images import metadata_of
 
@@ -18,7 +18,7 @@ def read(content: bytes, all_pages: bool) -> Picture:
     pages = [_page(image) for image in images]
     if not all_pages:
         return Picture(pages)
-    gain_map = apple_gain_map.as_ultra_hdr(images[0], pages[0].metadata.exif)
+    gain_map = heic_gain_map.as_ultra_hdr(content, images[0], pages[0])
     return Picture(pages, gain_map=gain_map, unread_names=unread_names(content, images[0].info, gain_map is not None))
 
 

@@ -59,7 +59,7 @@ def read(content: bytes, all_pages: bool) -> Picture:
         dpi=page.metadata.dpi if image.info.get("jfif_unit") else exif.dpi(page.metadata.exif),
     )
     header = content[:pixels_start].rpartition(found[-1][1] if found and found[-1][1] else START_OF_IMAGE)[2]
-    page = replace(page, metadata=metadata, storage=_compression(image, header, end))
+    page = replace(page, metadata=metadata, storage=_compression(image, header, end - pixels_start))
     attached = [around.image(*place) for place, (is_preview, *_) in zip(images, entries, strict=True) if not is_preview]
     gain_map = next((jpeg for jpeg in attached if any(mark in jpeg for mark in GAIN_MAP_MARKS)), None)
     private_names = {
@@ -169,6 +169,7 @@ def _compressed(pixels: np.ndarray, options: dict[str, Any]) -> memoryview:
 def _new_file(page: Page, body: memoryview, gain_map: bytes | None) -> bytes:
     if gain_map is None:
         return _assembled(segments.for_page(page), body, b"", [])
+    gain_map = _without_exif(gain_map)
     if GAIN_MAP_MARKS[0] in gain_map:
         packet = xmp.with_description(page.metadata.xmp, multi_picture.ultra_hdr_description(len(gain_map)))
         page = replace(page, metadata=replace(page.metadata, xmp=packet))
@@ -177,6 +178,14 @@ def _new_file(page: Page, body: memoryview, gain_map: bytes | None) -> bytes:
     header += segments.split(segments.ISO_GAIN_MAP, bytes(4)) if segments.ISO_GAIN_MAP[1] in gain_map else []
     header += segments.split(segments.MULTI_PICTURE, multi_picture.index_of_two())
     return _assembled(header, body, gain_map, [(0, len(gain_map))])
+
+
+def _without_exif(jpeg: bytes) -> bytes:
+    from PIL import JpegImagePlugin
+
+    for segment in segments.from_pillow(JpegImagePlugin.JpegImageFile(io.BytesIO(jpeg)).applist):
+        jpeg = jpeg.replace(segments.to_bytes([segment]), b"", 1) if segments.is_a(segment, segments.EXIF) else jpeg
+    return jpeg
 
 
 def _assembled(header: list[Segment], body: memoryview, tail: bytes, images: list[tuple[int, int]]) -> bytes:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import cv2
 import numpy as np
 
 from cc_sdk.limits import refuse_too_large
@@ -20,7 +21,7 @@ _TEXTS = (b"tEXt", b"zTXt", b"iTXt")
 _XMP_KEY, _COMMENT_KEY = b"XML:com.adobe.xmp", b"Comment"
 # ImageMagick, GIMP and Exiv2 write EXIF data as hexadecimal text.
 _EXIF_KEYS = (b"Raw profile type exif", b"Raw profile type APP1")
-_PALETTE = 3
+_PALETTE, _RGB_BACKGROUND = 3, 6
 _METRES_PER_INCH = 0.0254
 # Near the size of zlib's default, in a third of its time.
 _LEVEL = 3
@@ -37,7 +38,10 @@ def read(content: bytes, all_pages: bool) -> Picture:
     info, by_name = _info(chunks), dict(reversed(chunks))
     metadata, space = _metadata(info), _color_space(info, by_name.get(b"cICP"))
     bits, color_type = by_name[b"IHDR"][8:10]
-    storage = {"color": [chunk for chunk in chunks if chunk[0] in _ABOUT_COLOR], "is_palette": color_type == _PALETTE}
+    storage: dict[str, Any] = {
+        "color": [chunk for chunk in chunks if chunk[0] in _ABOUT_COLOR],
+        "is_palette": color_type == _PALETTE,
+    }
     if count == 1:
         frames = [imagecodecs.png_decode(content)]
     elif bits == 16:
@@ -51,6 +55,8 @@ def read(content: bytes, all_pages: bool) -> Picture:
         Page(pixels, space, metadata, exif.orientation(metadata.exif), duration_ms=duration, storage=storage)
         for pixels, duration in zip(frames, durations, strict=True)
     ]
+    if len(by_name.get(b"bKGD", b"")) == _RGB_BACKGROUND:
+        storage["background"] = {bits: [(b"bKGD", by_name[b"bKGD"])]}
     private = [chunk for chunk in chunks if _is_private(*chunk)]
     has_text = any(name in _TEXTS and not data.startswith(_COMMENT_KEY + b"\0") for name, data in private)
     return Picture(
@@ -72,6 +78,7 @@ def write(picture: Picture, _recolor: Recolor) -> bytes:
     file = io.BytesIO()
     file.write(SIGNATURE)
     described = [*(first.storage["color"] if first.storage else _color_chunks(first.color_space)), *_about(picture)]
+    described += (first.storage or {}).get("background", {}).get(8 * first.pixels.itemsize, [])
     for name, data in (header, *described, *(pixels if picture.plays is None else _animation(picture, pixels)), end):
         PngImagePlugin.putchunk(file, name, data)
     return file.getvalue()
@@ -159,16 +166,24 @@ def _about(picture: Picture) -> Iterator[Chunk]:
 
 
 def _animation(picture: Picture, first_pixels: list[Chunk]) -> Iterator[Chunk]:
-    """Whole frames, each replacing the last. Pillow's writer has only 8 bits, and merges frames that are alike."""
+    """Each frame replaces the box in which it differs from the last. Pillow's writer has only 8 bits."""
     yield b"acTL", struct.pack(">2L", sum(page.duration_ms is not None for page in picture.pages), picture.plays)
     numbers = iter(range(2**31))
     for index, page in enumerate(picture.pages):
+        # What lies under the first frame is empty.
+        previous = picture.pages[index - 1] if index and picture.pages[index - 1].duration_ms is not None else None
+        changed = (
+            np.atleast_3d(page.pixels != previous.pixels).any(axis=2) if previous else np.ones(page.pixels.shape[:2])
+        )
+        left, top, width, height = cv2.boundingRect(np.array(changed, np.uint8)) if changed.any() else (0, 0, 1, 1)
         if page.duration_ms is not None:
             per_second = 1000 if page.duration_ms < 2**16 - 1 else 1
             delay = min(round(page.duration_ms * per_second / 1000), 2**16 - 1), per_second
-            yield b"fcTL", struct.pack(">5L2H2B", next(numbers), *page.pixels.shape[1::-1], 0, 0, *delay, 0, 0)
+            yield b"fcTL", struct.pack(">5L2H2B", next(numbers), width, height, left, top, *delay, 0, 0)
         if index == 0:
             yield from first_pixels
         else:
-            parts = (data for name, data in _encoded(page.pixels) if name == b"IDAT")
+            parts = (
+                data for name, data in _encoded(page.pixels[top : top + height, left : left + width]) if name == b"IDAT"
+            )
             yield b"fdAT", b"".join([next(numbers).to_bytes(4), *parts])

@@ -16,7 +16,7 @@ START_OF_IMAGE, END_OF_IMAGE = b"\xff\xd8", b"\xff\xd9"
 GAIN_MAP_MARKS = (b"http://ns.adobe.com/hdr-gain-map/", b"urn:iso:std:iso:ts:21496", b":aux:hdrgainmap")
 _JPEG_START = re.compile(rb"\xff\xd8\xff[\xc0\xc4\xdb\xdd\xe0-\xef\xfe]")
 _MOST_PREVIEWS = 8
-_QUALITIES = (90, 80, 70, 55, 40, 25, 10, 1)
+_QUALITIES = (95, 90, 85, 80, 75, 65, 50, 35, 20, 10, 1)
 
 
 def with_new_previews(metadata: Metadata, recolor: Recolor) -> Metadata:
@@ -41,7 +41,7 @@ def redrawn(content: bytes, recolor: Recolor) -> bytes:
             continue
         pixels, length = found
         image = Image.fromarray(recolor(pixels))
-        attempts = (saved(image, "JPEG", quality=quality, optimize=quality < 90) for quality in _QUALITIES)
+        attempts = (saved(image, "JPEG", quality=quality, optimize=quality <= 90) for quality in _QUALITIES)
         parts += [content[done:start], next((new for new in attempts if len(new) <= length), b"").ljust(length, b"\0")]
         done = start + length
     return b"".join([*parts, content[done:]]) if parts else content

@@ -22,6 +22,8 @@ _ABOUT_STORAGE = {
 }
 _NOT_EXIF = {*_ABOUT_STORAGE, _XMP, _IPTC, _PHOTOSHOP, _ICC, _LAYERS, _CREDENTIALS}
 _KEPT_COMPRESSIONS = ("NONE", "LZW", "ADOBE_DEFLATE", "PACKBITS", "ZSTD", "LZMA", "JPEG")
+_MANY_PAGES = {"compression": "ADOBE_DEFLATE", "compressionargs": {"level": 3}}
+_OFFSET_KINDS, _POINTERS = (13, 16), (directories.EXIF_POINTER, directories.GPS_POINTER)
 _PREMULTIPLIED, _STRAIGHT = 1, 2
 
 
@@ -57,19 +59,19 @@ def write(picture: Picture, _recolor: Recolor) -> bytes:
     with tifffile.TiffWriter(file, byteorder="<" if opening[:2] == b"II" else ">") as writer:
         for index, page in enumerate(picture.pages):
             room = None if index else " " * len(opening)
-            pixels, options = _stored(page)
+            pixels, options = _stored(page, _MANY_PAGES if len(picture.pages) > 1 else {})
             writer.write(pixels, description=room, metadata=None, software=False, **options)
     plain, file = file.getvalue(), io.BytesIO()
     layouts, offset = [], None
     for _ in picture.pages:
         tags, offset = directories.read_directory(plain, offset)
-        layouts.append({code: tag for code, tag in tags.items() if code in _ABOUT_STORAGE})
+        layouts.append({code: tag for code, tag in tags.items() if code != _DESCRIPTION})
     tiff = bytearray(plain)
     del plain
     tiff[: len(opening)] = opening
     following = 0
     for page, layout in reversed(list(zip(picture.pages, layouts, strict=True))):
-        following = directories.append_directory(tiff, _tags(page, tiff, opening) | layout, following)
+        following = directories.append_directory(tiff, layout | _tags(page, tiff, opening), following)
     directories.set_first_directory(tiff, following)
     return bytes(tiff)
 
@@ -78,8 +80,12 @@ def _page(content: bytes, stored: Any, index: int) -> Page:
     import tifffile
 
     tags = directories.read_directory(content, stored.offset)[0]
-    # A BigTIFF's offsets are too wide for EXIF.
-    described = {code: tag for code, tag in tags.items() if code not in _NOT_EXIF and (tag.kind != 16 or code > 34000)}
+    # Of the tags that hold offsets or a BigTIFF's wide numbers, only the EXIF and GPS pointers can be carried over.
+    described = {
+        code: tag
+        for code, tag in tags.items()
+        if code not in _NOT_EXIF and (tag.kind not in _OFFSET_KINDS or code in _POINTERS)
+    }
     if stored.is_shaped:
         described.pop(_DESCRIPTION, None)
     block = exif.gathered(content, described)
@@ -95,7 +101,11 @@ def _page(content: bytes, stored: Any, index: int) -> Page:
         "is_preview": stored.is_reduced and index > 0,
     }
     if kind == "PALETTE":
-        pixels = (stored.colormap.T >> (8 if stored.colormap.max() > 255 else 0)).astype(np.uint8)[stored.asarray()]
+        pixels = (
+            (stored.colormap.T >> (8 if stored.colormap.max() > 255 else 0))
+            .astype(np.uint8)
+            .take(stored.asarray(), axis=0)
+        )
         return Page(pixels, color_space.from_icc_profile(profile), is_finished=True, storage=storage, **known)
     is_jpeg = compression == "JPEG"
     if kind not in ("RGB", "MINISBLACK", "MINISWHITE", "MASK", "SEPARATED", "LINEAR_RAW", "CFA") and not is_jpeg:
@@ -132,14 +142,14 @@ def _inks_as_srgb(inks: np.ndarray, profile: bytes | None) -> np.ndarray:
     return pillow_images.pixels_of(image)
 
 
-def _stored(page: Page) -> tuple[np.ndarray, dict[str, Any]]:
+def _stored(page: Page, usual: dict[str, Any]) -> tuple[np.ndarray, dict[str, Any]]:
     """The samples and tifffile's options for them."""
     options: dict[str, Any] = {
         "photometric": "minisblack" if page.is_grey else "rgb",
         "subfiletype": int(page.is_preview),
     }
     options |= {"extrasamples": [_STRAIGHT]} if page.has_alpha else {}
-    options |= page.storage or {}
+    options |= page.storage or usual
     if options.get("compression") == "JPEG":
         is_possible = page.pixels.dtype == np.uint8 and not page.has_alpha and page.band is None
         options |= {"compressionargs": {"level": 95}} if is_possible else {"compression": "ADOBE_DEFLATE"}
@@ -157,10 +167,13 @@ def _tags(page: Page, tiff: bytearray, opening: bytes) -> dict[int, Tag]:
         tags |= exif.resolution_tags(metadata.dpi, order)
     if metadata.comment:
         tags.setdefault(_DESCRIPTION, Tag(directories.ASCII, metadata.comment.rstrip(b"\0") + b"\0"))
+    space = page.color_space
+    # Only a profile can say that so many bits are not linear.
+    needs_mark = space.is_stated and space.is_srgb and page.pixels.itemsize > 1
     blocks = {
         _XMP: (directories.BYTE, metadata.xmp),
         _IPTC: (directories.UNDEFINED, metadata.iptc),
         _PHOTOSHOP: (directories.BYTE, metadata.photoshop),
-        _ICC: (directories.UNDEFINED, page.color_space.icc_profile),
+        _ICC: (directories.UNDEFINED, space.icc_profile or (color_space.srgb_profile() if needs_mark else None)),
     }
     return tags | {code: Tag(kind, value) for code, (kind, value) in blocks.items() if value}

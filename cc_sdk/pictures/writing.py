@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cc_sdk.errors import CCError
+from cc_sdk.errors import CCError, memory_message
 from cc_sdk.pictures import avif, exif, jpeg_segments, previews, xmp
 from cc_sdk.pictures.color_space import SRGB, STATED_SRGB
 from cc_sdk.pictures.file_types import AVIF, GIF, JPEG, FileType
@@ -26,6 +26,21 @@ def write_picture(
     strip_metadata: bool = False,
 ) -> tuple[bytes, list[str]]:
     """The file, and the names of what it lacks. `bit_depth` is 8 or 16; None keeps each page's own."""
+    try:
+        return _written(picture, file_type, recolor, bit_depth, strip_metadata)
+    except Exception as error:  # The encoders, and the readers of damaged metadata, share no exception.
+        if isinstance(error, CCError) or memory_message(error):
+            raise
+        height, width = picture.pages[0].pixels.shape[:2]
+        raise CCError(
+            f"This {width} x {height} picture cannot be written as {file_type.name} ({type(error).__name__}: {error}). "
+            "Choose another type or, if its metadata are damaged, pass --strip-metadata."
+        ) from error
+
+
+def _written(
+    picture: Picture, file_type: FileType, recolor: Recolor, bit_depth: int | None, strip_metadata: bool
+) -> tuple[bytes, list[str]]:
     holds = file_type.holds
     if file_type is AVIF and not (len(picture.pages) == 1 and avif.writes_deep_pixels()):
         holds -= {"deep"}
@@ -59,11 +74,7 @@ def write_picture(
         lost.append("all but 256 colours")
     if picture.plays is not None:
         pages = _alike(pages)
-    try:
-        return file_type.module.write(replace(picture, pages=pages), recolor), list(dict.fromkeys(lost))
-    except (OSError, ValueError, RuntimeError) as error:
-        height, width = pages[0].pixels.shape[:2]
-        raise CCError(f"A {file_type.name} file cannot hold this {width} x {height} picture: {error}") from error
+    return file_type.module.write(replace(picture, pages=pages), recolor), list(dict.fromkeys(lost))
 
 
 def _fit_pages(picture: Picture, holds: frozenset[str], lost: list[str]) -> Picture:
@@ -99,6 +110,8 @@ def _turned(page: Page, may_turn: bool = True) -> Page:
 def _fit_metadata(page: Page, file_type: FileType, lost: list[str]) -> Page:
     metadata = page.metadata
     lost += [name for part, name in _METADATA_NAMES.items() if getattr(metadata, part) and part not in file_type.holds]
+    if metadata.photoshop and not metadata.iptc and "iptc" not in file_type.holds:
+        lost.append("Photoshop's paths and guides")
     if metadata.dpi and "dpi" not in file_type.holds:
         if "exif" not in file_type.holds:
             lost.append("the resolution")

@@ -29,7 +29,6 @@ class Tracker:
         require_positive_integers(every=every)
         self.estimator, self.every, self.speed = estimator, every, speed
         self._is_mid_stream = False
-        self._guessed_encoding: str | None = None
         self.reset()
 
     @property
@@ -52,6 +51,7 @@ class Tracker:
     def reset(self) -> None:
         """Forget the light, the clock and any lock: the next frame with signal is followed at once."""
         self.locked = False
+        self._guessed_encoding: str | None = None
         self.unfiltered: Estimate | None = None
         """The estimator's own result for the last frame; None if that was not estimated."""
         self._filter: LightFilter | None = None
@@ -115,7 +115,9 @@ class Tracker:
             frame_options["check_pixels"] = False
         # One odd frame must not change how a stream is read, or stop it.
         is_guessed = frame_options.get("encoding") is None and may_be_guessed(img)
-        estimate = self.estimator(img, **frame_options | ({"encoding": self._guessed_encoding} if is_guessed else {}))
+        if is_guessed:
+            frame_options["encoding"] = self._guessed_encoding
+        estimate = self.estimator(img, **frame_options)
         if is_guessed and estimate.reading and not estimate.fallback:
             self._guessed_encoding = estimate.reading.encoding
         self._is_mid_stream = True

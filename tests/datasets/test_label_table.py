@@ -188,3 +188,14 @@ def test_no_run_of_real_scenes_is_taken_for_mislabelled(real_data):
             check_labels_fit(run := scenes.select(np.arange(start, start + count)))
     with pytest.raises(CCError, match="gains"):
         check_labels_fit(replace(run, illuminants=1 / run.illuminants))
+
+
+def test_an_eyedroppers_codes_are_refused_as_linear_labels_and_read_under_their_own_headings(tmp_path):
+    cv2.imwrite(str(tmp_path / "a.jpg"), np.full((16, 16, 3), (99, 137, 188), np.uint8))
+    for row in ("188,137,99", "187.6,137.2,99.4", "48316,35209,25443"):
+        (tmp_path / "labels.csv").write_text(f"image,r,g,b\na.jpg,{row}\n")
+        with pytest.raises(CCError, match=r"linear light.*srgb_r"):
+            load_scenes(tmp_path)
+    for text in ("image,sRGB_R,sRGB_G,sRGB_B\na.jpg,188,137,99\n", "image,r,g,b\na.jpg,0.503,0.25,0.125\n"):
+        (tmp_path / "labels.csv").write_text(text)
+        assert angle_deg(load_scenes(tmp_path).illuminants[0], (4, 2, 1)) < 0.2
