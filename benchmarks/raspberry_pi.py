@@ -14,7 +14,7 @@ import numpy as np
 from cc_sdk.cameras import Camera, Tuning, tuning_blocks
 from cc_sdk.cameras.shading_tables import ZONES
 from cc_sdk.modelfile import load_model
-from cc_sdk.modelfile.libcamera import PiTuning, libcamera_model, run_libcamera_model
+from cc_sdk.targets.libcamera import PiTuning, libcamera_model, run_libcamera_model
 
 # Zones are rendered to sRGB, so another sensor's tuning file can stand in for one that is not at hand.
 TUNING_FILES = {

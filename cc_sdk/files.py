@@ -12,10 +12,10 @@ PathLike = str | os.PathLike[str]
 
 
 def bundled_folder(name: str) -> Path:
-    """The repository's top-level folder `name`, which the wheel carries inside the package."""
+    """The repository's top-level folder or file `name`, which the wheel carries inside the package."""
     package = Path(__file__).parent
     in_wheel = package / "_bundled" / name
-    return in_wheel if in_wheel.is_dir() else package.parent / name
+    return in_wheel if in_wheel.exists() else package.parent / name
 
 
 def write_whole(path: PathLike, content: bytes) -> None:

@@ -26,11 +26,17 @@ target_link_libraries(cc_check_vectors PRIVATE cc_sdk)
 enable_testing()
 add_test(NAME vectors COMMAND cc_check_vectors WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 
-# Packages of ONNX Runtime put its header in different places.
+file(GLOB CC_SDK_PARSERS CONFIGURE_DEPENDS programs/*_file.c programs/*_options.c)
+add_executable(cc_estimate programs/estimate.c ${CC_SDK_PARSERS})
+target_link_libraries(cc_estimate PRIVATE cc_sdk)
+
+# With ONNX Runtime, the programs can also run model.onnx. Its packages put the header in different places.
 find_path(ONNXRUNTIME_INCLUDE onnxruntime_c_api.h PATH_SUFFIXES onnxruntime onnxruntime/core/session)
 find_library(ONNXRUNTIME_LIBRARY onnxruntime)
 if(NOT ONNXRUNTIME_INCLUDE OR NOT ONNXRUNTIME_LIBRARY)
-  message(WARNING "ONNX Runtime was not found, so cc_estimate is not built. Name its folder in CMAKE_PREFIX_PATH.")
+  if(NOT EXISTS "${PROJECT_SOURCE_DIR}/src/model.c")
+    message(WARNING "This model is not in C, and ONNX Runtime was not found. Name its folder in CMAKE_PREFIX_PATH.")
+  endif()
   return()
 endif()
 
@@ -39,7 +45,4 @@ target_include_directories(cc_model SYSTEM PRIVATE "${ONNXRUNTIME_INCLUDE}")
 target_link_libraries(cc_model PUBLIC cc_sdk "${ONNXRUNTIME_LIBRARY}")
 target_compile_definitions(cc_model INTERFACE WITH_MODEL)
 target_link_libraries(cc_check_vectors PRIVATE cc_model)
-
-add_executable(cc_estimate
-  programs/estimate.c programs/correction_options.c programs/npy_file.c programs/raw_file.c)
 target_link_libraries(cc_estimate PRIVATE cc_model)

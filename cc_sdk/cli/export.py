@@ -9,9 +9,9 @@ import click
 from cc_sdk.cli.train_extra import require_train_extra
 from cc_sdk.files import refuse_to_overwrite
 from cc_sdk.modelfile import LoadedModel, export_model
-from cc_sdk.modelfile.bundle import write_bundle
 from cc_sdk.modelfile.loaded import FILE_FORMATS
 from cc_sdk.modelfile.record import PRECISIONS
+from cc_sdk.modelfile.zoo import choose_model, file_name, zoo_folder
 
 
 @click.command()
@@ -24,7 +24,7 @@ from cc_sdk.modelfile.record import PRECISIONS
 @click.option(
     "--bundle",
     type=click.Path(path_type=Path, file_okay=False),
-    help="Instead of -o: a folder for both formats, the C library, the camera's header and test vectors.",
+    help="Instead of -o: a folder with the model as plain C and in both formats, for an NPU and for Android.",
 )
 @click.option(
     "--target",
@@ -58,15 +58,22 @@ def command(
 
 
 def _export_bundle(model: str | None, folder: Path, camera: str | None, precision: str) -> None:
+    from cc_sdk.targets.bundle import write_bundle
+
     models = [_export_to_memory(model, file_format, camera, precision) for file_format in FILE_FORMATS]
-    write_bundle(models, folder)
+    float_model = models[0] if precision == "float32" else _export_to_memory(model, "tflite", camera, "float32")
+    in_zoo = zoo_folder(choose_model(model, has_camera=camera is not None))
+    has_int8 = in_zoo is not None and (in_zoo / file_name("tflite", int8=True)).exists()
+    int8_model = _export_to_memory(model, "tflite", camera, "int8") if has_int8 else None
+    if lacking := write_bundle(models, folder, float_model, int8_model):
+        click.echo(f"The model is not written as C, since the generator lacks {lacking}. Run it with an interpreter.")
     click.echo(f"Wrote {folder}: {_describe(models[0])}. Its README.md says how to build and check it.")
 
 
 def _export_for_libcamera(
     model: str | None, output: Path, camera: str | None, precision: str, path_on_pi: str | None
 ) -> None:
-    from cc_sdk.modelfile.libcamera import PiTuning, write_libcamera
+    from cc_sdk.targets.libcamera import PiTuning, write_libcamera
 
     if camera is None:
         raise click.UsageError("--target libcamera needs the sensor's tuning file as --camera.")

@@ -1,7 +1,8 @@
-/* cc-sdk on the device: everything around the model's invoke. C99, no allocation, no global state; it needs only libm.
+/* cc-sdk on the device. C99, no allocation, no global state; it needs only libm.
  *
- *     frame -> cc_thumbnail -> [ your interpreter ] -> cc_tracker -> cc_gains -> ISP or cc_von_kries
+ *     frame -> cc_thumbnail -> model -> cc_apply_controls -> cc_tracker -> cc_gains -> ISP or cc_von_kries
  *
+ * A bundle's cc_camera.h adds the camera, and cc_estimate_illuminant, which takes a frame as far as the tracker.
  * Colours are linear camera RGB, in that order. An illuminant is the light's colour; gains are its reciprocal.
  */
 #ifndef CC_SDK_H
@@ -17,6 +18,8 @@ extern "C" {
 
 /* Below 0 the call was wrong and wrote nothing. Above 0 the frame was fine but shows no light. */
 typedef enum {
+    CC_ERROR_NO_CAMERA = -15,
+    CC_ERROR_CONTROLS = -14,
     CC_ERROR_BLACK_TOO_HIGH = -13, /* this and the next five come only from cc_check_frame */
     CC_ERROR_BLACK_LEFT_IN = -12,
     CC_ERROR_BYTE_ORDER = -11,
@@ -34,7 +37,8 @@ typedef enum {
     CC_NO_SIGNAL_BLACK = 1,
     CC_NO_SIGNAL_CLIPPED = 2,
     CC_NO_SIGNAL_NOISE = 3,
-    CC_NO_SIGNAL_CHANNEL = 4
+    CC_NO_SIGNAL_CHANNEL = 4,
+    CC_NO_SIGNAL_MODEL = 5
 } cc_status;
 
 const char *cc_status_text(cc_status status);
@@ -176,6 +180,33 @@ bool cc_temperature(const cc_camera *camera, const float illuminant[3], float *c
 
 /* The row-major 3x3 from white-balanced camera RGB to linear sRGB. False without a camera. */
 bool cc_camera_to_srgb(const cc_camera *camera, const float illuminant[3], float matrix[9]);
+
+/* ---- Controls. All need a calibrated camera ---- */
+
+typedef struct {
+    float lowest, highest;
+} cc_range;
+
+/* Start from {0}, which changes nothing. */
+typedef struct {
+    const cc_range *mode;  /* the kelvin that the light can have: a bundle's CC_MODE_TUNGSTEN..., or your own */
+    float warmth;          /* the share of a warm light's cast to leave in, 0 to 1 */
+    cc_range kelvin_range; /* bounds the result, within 1500 to 25000 K */
+    cc_range duv_range;    /* likewise, within -0.05 to 0.05 */
+    bool no_tint;          /* a duv_range of 0 to 0 */
+} cc_controls;
+
+/* Whether the values are possible. The two calls after it check that too. `controls` may be NULL. */
+cc_status cc_check_controls(const cc_camera *camera, const cc_controls *controls);
+
+/* Move an estimate to where the controls want it, before it goes to the tracker. */
+cc_status cc_apply_controls(const cc_camera *camera, const cc_controls *controls, float illuminant[3]);
+
+/* For the tracker's output, which between two lights can leave a narrow duv_range. */
+cc_status cc_limit_tint(const cc_camera *camera, const cc_controls *controls, float illuminant[3]);
+
+/* Manual white balance: the light of this temperature and Duv, of unit length. */
+cc_status cc_light_at(const cc_camera *camera, float cct_kelvin, float duv, float illuminant[3]);
 
 /* ---- Video ---- */
 

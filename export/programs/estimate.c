@@ -1,8 +1,10 @@
-/* cc_estimate: from a raw dump to gains. */
+/* cc_estimate: from a raw dump to gains. Built with WITH_MODEL, it can also run a model file through model.h. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cc_camera.h"
+#include "control_options.h"
 #include "correction_options.h"
 #include "model.h"
 #include "raw_file.h"
@@ -50,25 +52,10 @@ static bool has_its_layout(const cc_frame *frame, const cc_corrections *correcti
     return false;
 }
 
-/* With no map stated, a mosaic gets the tables of the camera's tuning file. */
-static bool prepare(const cc_frame *frame, correction_options *options)
+static bool report(cc_status status, const float illuminant[3], float expected_error_deg)
 {
-    static float gains[CC_SHADING_VALUES];
-    if (!options->is_trusted && !has_its_layout(frame, &options->corrections))
-        return false;
-    if (options->is_shading_stated)
-        return true;
-    return !is_error(cc_shading_for_frame(&CC_SHADING_TABLES, &options->mode, frame, gains, CC_SHADING_VALUES,
-                                          &options->corrections));
-}
-
-static bool estimate(model *network, const cc_frame *frame, const cc_corrections *corrections)
-{
-    static float tensor[CC_MODEL_HEIGHT * CC_MODEL_WIDTH * 3];
-    float illuminant[3], gains[3], expected_error_deg;
-    cc_status status = cc_thumbnail_with(frame, corrections, tensor, CC_MODEL_HEIGHT, CC_MODEL_WIDTH);
-    if (is_error(status) || !model_run(network, tensor, illuminant, &expected_error_deg) ||
-        is_error(cc_gains(illuminant, gains)))
+    float gains[3];
+    if (is_error(status) || is_error(cc_gains(illuminant, gains)))
         return false;
     print_result(illuminant, gains, expected_error_deg);
     if (status != CC_OK)
@@ -76,22 +63,69 @@ static bool estimate(model *network, const cc_frame *frame, const cc_corrections
     return true;
 }
 
+static bool estimate_in_c(const cc_frame *frame, const correction_options *given, const cc_controls *controls)
+{
+#if CC_MODEL_IN_C
+    static cc_workspace work;
+    const cc_options options = {given->corrections, given->is_shading_stated, given->mode, *controls};
+    float illuminant[3], expected_error_deg = 0;
+    cc_status status = cc_estimate_illuminant_with(frame, &options, &work, illuminant, &expected_error_deg);
+    return report(status, illuminant, expected_error_deg);
+#else
+    (void)frame, (void)given, (void)controls, (void)report;
+    fprintf(stderr, "Error: This bundle's model is not in C: name its file before the frame's.\n");
+    return false;
+#endif
+}
+
+static bool estimate_with(const char *path, const cc_frame *frame, correction_options *given,
+                          const cc_controls *controls)
+{
+#ifdef WITH_MODEL
+    static float map[CC_SHADING_VALUES], tensor[CC_MODEL_HEIGHT * CC_MODEL_WIDTH * 3];
+    float illuminant[3], expected_error_deg;
+    cc_status status = CC_OK;
+    if (!given->is_shading_stated)
+        status = cc_shading_for_frame(&CC_SHADING_TABLES, &given->mode, frame, map, CC_SHADING_VALUES,
+                                      &given->corrections);
+    if (status == CC_OK)
+        status = cc_thumbnail_with(frame, &given->corrections, tensor, CC_MODEL_HEIGHT, CC_MODEL_WIDTH);
+    model *network = is_error(status) ? NULL : model_open(path);
+    if (!network)
+        return false;
+    bool has_run = model_run(network, tensor, illuminant, &expected_error_deg);
+    model_close(network);
+    return has_run && !is_error(cc_apply_controls(&CC_CAMERA, controls, illuminant)) &&
+           report(status, illuminant, expected_error_deg);
+#else
+    (void)frame, (void)given, (void)controls;
+    fprintf(stderr, "Error: This build has no interpreter to run %s. Name only the frame's file.\n", path);
+    return false;
+#endif
+}
+
 int main(int argc, char **argv)
 {
-    cc_frame frame;
-    correction_options options;
-    if (argc < 3) {
-        fprintf(stderr, "Usage: cc_estimate MODEL FILE " RAW_FILE_OPTIONS " " CORRECTION_OPTIONS "\n");
+    if (argc < 3 || !strncmp(argv[1], "--", 2)) {
+        fprintf(stderr,
+                "Usage: cc_estimate [MODEL] FILE " RAW_FILE_OPTIONS " " CORRECTION_OPTIONS " " CONTROL_OPTIONS "\n");
         return EXIT_FAILURE;
     }
-    void *data = parse_all_options(argc - 3, argv + 3, &frame, &options) ? read_file(argv[2], &frame.size_bytes) : NULL;
+    const char *model_path = strncmp(argv[2], "--", 2) ? argv[1] : NULL;
+    int first = model_path ? 3 : 2, count = argc - first;
+    cc_frame frame;
+    cc_controls controls;
+    correction_options given;
+    if (!take_control_options(&count, argv + first, &controls))
+        return EXIT_FAILURE;
+    bool is_parsed = parse_all_options(count, argv + first, &frame, &given);
+    void *data = is_parsed ? read_file(argv[first - 1], &frame.size_bytes) : NULL;
     frame.data = data;
-    bool is_ready = data && !is_error(check_length(&frame)) && prepare(&frame, &options);
-    model *network = is_ready ? model_open(argv[1]) : NULL;
-    bool done = network && estimate(network, &frame, &options.corrections);
-    if (network)
-        model_close(network);
-    free_correction_options(&options);
+    bool done = data && !is_error(check_length(&frame)) &&
+                (given.is_trusted || has_its_layout(&frame, &given.corrections)) &&
+                (model_path ? estimate_with(model_path, &frame, &given, &controls)
+                            : estimate_in_c(&frame, &given, &controls));
+    free_correction_options(&given);
     free(data);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

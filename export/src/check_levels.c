@@ -1,34 +1,12 @@
 /* Whether the codes fit the stated byte order and levels. It mirrors byte_order_check.py and black.py in
- * cc_sdk/frames, which explain the constants. */
+ * cc_sdk/frames. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "internal.h"
 
-#define SWAP_ROWS 8
-#define SWAP_COLUMNS 96
-#define TIMES_SMOOTHER 4
-#define FEWEST_LOW_BYTES 16
-
-#define FEWEST_SAMPLES (33 * 33)
-#define MOST_SAMPLES 8192
-#define ONE_UNDER_FLOOR_IN 500
-#define ONE_OVER_TOP_IN 100
-#define LOWEST_PEDESTAL 0.01f
-#define LOWEST_PEDESTAL_CODE 8
-#define HIGHEST_PEDESTAL 0.2f
-#define FLOOR_SPREAD 0.3f
-#define OTHER_COLOR 1.2f
-#define RAW_GREEN 1.25
-#define LOWEST_USUAL_PEDESTAL 64
-#define HIGHEST_USUAL_PEDESTAL 4096
-#define USUAL_PEDESTAL_MISS 0.03f
 /* As many as a float has bits. */
 #define HALVINGS 25
-
-#define SUNKEN_CELLS 0.1
-#define SUNKEN_DEPTH 0.25
-#define STANDARD_ERRORS 4
 
 static int swapped(int code) { return (code & 255) << 8 | code >> 8; }
 
@@ -111,8 +89,9 @@ static bool has_black_left_in(const cc_grid *grid, const cc_survey *survey)
     if (spread >= FLOOR_SPREAD || most_of(signal) <= least_of(signal) * (OTHER_COLOR + spread))
         return false;
     bool is_pedestal = above[1] > RAW_GREEN * sqrt(cc_max(above[0] * above[2], 0));
-    for (int usual = LOWEST_USUAL_PEDESTAL; view->has_whole_values && usual <= HIGHEST_USUAL_PEDESTAL; usual *= 2)
-        is_pedestal = is_pedestal || fabsf(lowest / (float)usual - 1) < USUAL_PEDESTAL_MISS;
+    static const float usual[] = USUAL_PEDESTALS;
+    for (size_t index = 0; view->has_whole_values && index < sizeof usual / sizeof *usual; index++)
+        is_pedestal = is_pedestal || fabsf(lowest / usual[index] - 1) < USUAL_PEDESTAL_MISS;
     return is_pedestal && lowest <= HIGHEST_PEDESTAL * view->span;
 }
 
@@ -129,7 +108,7 @@ static bool is_sunken(const cc_grid *cells, int top, int left, float black)
     }
     for (int color = 0; color < 3; color++) {
         double mean = sums[color] / count, deviation = sqrt(fmax(squares[color] / count - mean * mean, 0));
-        if (mean + STANDARD_ERRORS * deviation / CC_CELL_SIDE < -SUNKEN_DEPTH * black)
+        if (mean + SUNKEN_STANDARD_ERRORS * deviation / CC_CELL_SIDE < -SUNKEN_DEPTH * black)
             return true;
     }
     return false;

@@ -1,21 +1,8 @@
-/* Whether a mosaic has its stated pattern. It mirrors cc_sdk/frames/pattern_check.py, which explains the constants. */
+/* Whether a mosaic has its stated pattern. It mirrors cc_sdk/frames/pattern_check.py. */
 #include <math.h>
 
 #include "internal.h"
 
-#define FAINT_CODES 8
-#define FAINT_SHARE_OF_BLACK 0.125f
-#define FAINT_SHARE_OF_TOP 0.02f
-#define FEWEST_CELLS 3
-#define STANDARD_ERRORS 2.0f
-#define BRIGHTER 1.2
-#define LEAST_CONTRAST 0.25
-#define TILE 24
-#define MOST_TILES_PER_AXIS 6
-#define FEWEST_TILES 6
-#define BLOCK_CONTRAST 0.2f
-#define TIMES_STRONGER 2.0f
-#define BLOCK_AGREEMENT 0.4f
 #define PER_CELL (CC_CELL_SIDE * CC_CELL_SIDE)
 
 /* Pairs of positions in a 2 x 2 cell. */
@@ -25,7 +12,7 @@ static const int FIRST[] = {0, 1, 0, 1}, SECOND[] = {3, 2, 2, 3};
 typedef struct {
     double share, times;
 } evidence;
-static const evidence ON_BRIGHTER_DIAGONAL = {0.02, 1.0}, ON_ANY_PAIR = {0.15, 2.5};
+static const evidence ON_BRIGHTER_DIAGONAL = DIAGONAL_EVIDENCE, ON_ANY_PAIR = PAIR_EVIDENCE;
 
 /* Each site's mean, their mean, and the variance of the stated greens' difference. */
 typedef struct {

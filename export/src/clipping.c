@@ -1,24 +1,8 @@
-/* Where a frame really clips, which is often under its stated white. It mirrors cc_sdk/frames/clipping.py,
- * which explains the constants. */
+/* Where a frame really clips, which is often under its stated white. It mirrors cc_sdk/frames/clipping.py. */
 #include <math.h>
 
 #include "internal.h"
 
-#define LOWEST_CLIP 0.75f
-#define OUTLIER_SHARE 0.001
-#define FEWEST_CODES 128
-#define PLATEAU_WIDTH 0.01f
-#define SHOULDER 0.95f
-#define FEWEST_ON_PLATEAU 4
-#define ON_PLATEAU_PER_ABOVE 10
-#define NEARLY_EQUAL 0.92f
-#define LEAST_VARIATION 0.005
-#define TIMES_STEADIER 4
-#define SHADES 256
-#define FEW_SHADES 3
-#define FLAT_SHARE 0.75
-#define SCANNED_VALUES 6000000
-#define SPOT_REACH 28
 /* Codes read at a time: whole packed groups, and whole vectors. */
 #define RUN 256
 /* A thousandth of the samples, for model inputs of up to 80 x 80. */

@@ -3,9 +3,7 @@
 
 #include "internal.h"
 
-#define CHANNEL_FLOOR 0.01f
-/* CIE 15: a correlated colour temperature means nothing further than this from the Planckian locus. */
-#define LARGEST_DUV 0.05f
+#define REFINEMENTS 3
 
 bool cc_plausible_light(const float illuminant[3], float light[3])
 {
@@ -47,6 +45,13 @@ uint32_t cc_fixed_point(float gain, int fraction_bits, uint32_t max_code)
 
 static float dot(const float a[3], const float b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
+void cc_to_unit_length(float rgb[3])
+{
+    float length = sqrtf(dot(rgb, rgb));
+    for (int color = 0; color < 3; color++)
+        rgb[color] /= length;
+}
+
 /* Robertson's method. Returns the isotherm before the light, with the share of the way to the next in `share`; that is
  * outside 0..1 for a light beyond either end. */
 static const cc_isotherm *locate(const cc_camera *camera, const float light[3], float *share)
@@ -60,25 +65,64 @@ static const cc_isotherm *locate(const cc_camera *camera, const float light[3], 
     return line;
 }
 
+static cc_white white_between(const cc_isotherm line[2], float share, const float light[3])
+{
+    float before = dot(line[0].across, light) / dot(line[0].scale, light);
+    float after = dot(line[1].across, light) / dot(line[1].scale, light);
+    return (cc_white){cc_blend(line[0].mired, line[1].mired, share), cc_blend(before, after, share)};
+}
+
+cc_white cc_white_of(const cc_camera *camera, const float light[3])
+{
+    float share;
+    const cc_isotherm *line = locate(camera, light, &share);
+    return white_between(line, cc_min(cc_max(share, 0), 1), light);
+}
+
+/* The light lies on two planes: that of its isotherm, and that of its Duv. Each is a blend of the two neighbouring
+ * lines', by weights that depend a little on the light itself. */
+void cc_color_of(const cc_camera *camera, cc_white white, float light[3])
+{
+    const cc_isotherm *line = camera->isotherms, *last = line + camera->count - 2;
+    while (line < last && line[1].mired < white.mired)
+        line++;
+    float share = (white.mired - line[0].mired) / (line[1].mired - line[0].mired), scales[2] = {1, 1};
+    for (int round = 0; round < REFINEMENTS; round++) {
+        float along[3], across[3], weight = share * scales[0] / cc_blend(scales[1], scales[0], share);
+        for (int color = 0; color < 3; color++) {
+            along[color] = cc_blend(line[0].along[color], line[1].along[color], weight);
+            across[color] = cc_blend(line[0].across[color], line[1].across[color], weight) -
+                            white.duv * cc_blend(line[0].scale[color], line[1].scale[color], weight);
+        }
+        for (int color = 0; color < 3; color++) {
+            int next = (color + 1) % 3, third = (color + 2) % 3;
+            light[color] = along[next] * across[third] - along[third] * across[next];
+        }
+        scales[0] = dot(line[0].scale, light);
+        scales[1] = dot(line[1].scale, light);
+    }
+    for (int color = 0; color < 3; color++)
+        light[color] /= scales[0];
+}
+
 bool cc_temperature(const cc_camera *camera, const float illuminant[3], float *cct_kelvin, float *duv)
 {
     float light[3], share;
-    if (!camera || camera->count < 2 || !cct_kelvin || !duv || !cc_plausible_light(illuminant, light))
+    if (!cc_is_calibrated(camera) || !cct_kelvin || !duv || !cc_plausible_light(illuminant, light))
         return false;
     const cc_isotherm *line = locate(camera, light, &share);
-    float distance = cc_blend(dot(line[0].across, light) / dot(line[0].scale, light),
-                              dot(line[1].across, light) / dot(line[1].scale, light), share);
-    if (!(share >= 0 && share <= 1 && fabsf(distance) <= LARGEST_DUV))
+    cc_white white = white_between(line, share, light);
+    if (!(share >= 0 && share <= 1 && fabsf(white.duv) <= MAX_DUV))
         return false;
-    *cct_kelvin = 1e6f / cc_blend(line[0].mired, line[1].mired, share);
-    *duv = distance;
+    *cct_kelvin = 1e6f / white.mired;
+    *duv = white.duv;
     return true;
 }
 
 bool cc_camera_to_srgb(const cc_camera *camera, const float illuminant[3], float matrix[9])
 {
     float light[3], share;
-    if (!camera || camera->count < 2 || !matrix || !cc_plausible_light(illuminant, light))
+    if (!cc_is_calibrated(camera) || !matrix || !cc_plausible_light(illuminant, light))
         return false;
     const cc_isotherm *line = locate(camera, light, &share);
     share = cc_min(cc_max(share, 0), 1);

@@ -3,8 +3,6 @@
 
 #include "internal.h"
 
-#define CODES 65536
-
 static bool rises(const float *values, size_t count, size_t step, bool strictly)
 {
     for (size_t index = step; index < count * step; index += step)

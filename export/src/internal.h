@@ -3,10 +3,8 @@
 #define CC_INTERNAL_H
 
 #include "cc_sdk.h"
+#include "constants.h"
 
-#define CC_SAMPLES_PER_AXIS 176
-/* From this share of the clip level upwards a pixel counts as clipped. */
-#define CC_CLIP_MARGIN 0.98f
 #define CC_LARGEST_BLOCK 4
 
 /* A checked map. Along each axis, pixel p lies at node (p + offset) * scale. */
@@ -69,10 +67,6 @@ typedef struct {
     double sums[3];
 } cc_survey;
 
-/* The few thousand samples that the checks look at, in cells of CC_CELL_SIDE squared. */
-#define CC_CELL_SIDE 8
-#define CC_MOST_CELLS_PER_AXIS 6
-
 /* frame.c */
 cc_status cc_view_frame(const cc_frame *frame, const cc_corrections *corrections, cc_view *view);
 
@@ -109,8 +103,20 @@ cc_status cc_view_thumbnail(const cc_view *view, float *tensor, int height, int 
 cc_grid cc_cells_of(const cc_grid *grid);
 cc_status cc_check_pattern(const cc_grid *grid, cc_pattern *likely);
 
-/* Scale a colour so that its largest channel is 1 and none is under 0.01. False unless all are finite and above 0. */
+/* color.c. Scale a colour so that its largest channel is 1 and none is under the floor. False unless all are finite
+ * and above 0. */
 bool cc_plausible_light(const float illuminant[3], float light[3]);
+void cc_to_unit_length(float rgb[3]);
+
+/* A light by its correlated colour temperature and its distance from the Planckian locus. */
+typedef struct {
+    float mired, duv;
+} cc_white;
+
+/* From a light's colour and back, for a calibrated camera. Far from white, a channel can come out under 0. */
+cc_white cc_white_of(const cc_camera *camera, const float light[3]);
+void cc_color_of(const cc_camera *camera, cc_white white, float light[3]);
+static inline bool cc_is_calibrated(const cc_camera *camera) { return camera && camera->count >= 2; }
 
 static inline float cc_min(float a, float b) { return a < b ? a : b; }
 static inline float cc_max(float a, float b) { return a > b ? a : b; }

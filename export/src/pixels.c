@@ -4,8 +4,6 @@
 
 #include "internal.h"
 
-#define FAR_ABOVE_WHITE 2.5f
-
 static inline uint16_t code_at(cc_format format, const uint8_t *row, unsigned index)
 {
     switch (format) {
@@ -257,7 +255,9 @@ void cc_sites_at(const cc_grid *grid, int row, int column, float sites[4])
 cc_survey cc_survey_grid(const cc_grid *grid)
 {
     cc_survey survey = {.lowest = INFINITY};
-    for (int row = 0; row < grid->rows; row++)
+    for (int row = 0; row < grid->rows; row++) {
+        /* Many microcontrollers add doubles in software. */
+        float sums[3] = {0, 0, 0};
         for (int column = 0; column < grid->columns; column++) {
             cc_sample sample = cc_sample_at(grid, row, column);
             survey.top = cc_max(survey.top, sample.peak);
@@ -265,9 +265,12 @@ cc_survey cc_survey_grid(const cc_grid *grid)
             survey.at_white += sample.peak >= grid->view->span;
             survey.far_above_white += sample.peak > FAR_ABOVE_WHITE * grid->view->span;
             for (int color = 0; color < 3; color++) {
-                survey.sums[color] += sample.rgb[color];
+                sums[color] += sample.rgb[color];
                 survey.lowest = cc_min(survey.lowest, sample.rgb[color]);
             }
         }
+        for (int color = 0; color < 3; color++)
+            survey.sums[color] += sums[color];
+    }
     return survey;
 }

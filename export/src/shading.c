@@ -3,10 +3,7 @@
 
 #include "internal.h"
 
-#define MOST_GAIN 64
 #define MOST_NODES 65535
-/* A scene's mean colour tells the light's temperature no better than this. */
-#define MIRED_STEP 20
 
 cc_status cc_view_map(const cc_shading *shading, int height, int width, cc_map *map)
 {

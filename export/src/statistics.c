@@ -4,8 +4,6 @@
 #include "internal.h"
 
 #define MOST_ZONES_PER_AXIS 4096
-/* Fixed-point rounding may take a clipped zone this far over white. */
-#define ROUNDING 1.001f
 /* The determinant of a matrix whose rows have unit length. Colour matrices have over 0.3. */
 #define SINGULAR 1e-3
 

@@ -3,6 +3,11 @@
 const char *cc_status_text(cc_status status)
 {
     switch (status) {
+    case CC_ERROR_NO_CAMERA:
+        return "the controls need a calibrated camera, which turns colours into kelvin: export with --camera";
+    case CC_ERROR_CONTROLS:
+        return "kelvin is 1500 to 25000, Duv -0.05 to 0.05 and warmth 0 to 1; a range has its lowest first; a mode is "
+               "one that the camera has, and meets kelvin_range; a manual light shows in all three channels";
     case CC_ERROR_BLACK_TOO_HIGH:
         return "black_level seems too high: much of the frame lies below it";
     case CC_ERROR_BLACK_LEFT_IN:
@@ -41,6 +46,8 @@ const char *cc_status_text(cc_status status)
         return "the frame is only noise at the black level";
     case CC_NO_SIGNAL_CHANNEL:
         return "a colour channel has no signal";
+    case CC_NO_SIGNAL_MODEL:
+        return "the model gave no colour for this frame";
     }
     return "unknown status";
 }

@@ -4,20 +4,7 @@
 
 #include "internal.h"
 
-#define SAMPLES_PER_CELL 3
 #define LONGEST_SIDE 1024
-#define LEAST_UNCLIPPED_SHARE 0.01
-/* cc_sdk/frames/black.py explains these. */
-#define DARK_CODES 4
-#define DARK_SHARE_OF_SPAN 0.02
-#define DARK_SHARE_OF_BLACK 0.25
-#define DARK_SHARE_OF_DIP 0.25
-#define BLACK_ERROR 0.002
-#define PICTURE_VARIANCE 1.25
-#define LEAST_VARIANCE 1e-9
-#define COLORED 0.7
-#define LIT_IF_COLORED 0.5
-#define LIT_IF_NEUTRAL 2.0
 
 /* How much of a sample lies in a cell, where a sample is `cells` units long and a cell `samples`. */
 static int overlap(int sample, int samples, int cell, int cells)

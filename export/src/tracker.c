@@ -1,37 +1,9 @@
-/* Filtering over time. It mirrors cc_sdk/runtime/light_filter.py, which explains the constants. */
+/* Filtering over time. It mirrors cc_sdk/runtime/light_filter.py. */
 #include <math.h>
 #include <string.h>
 
 #include "internal.h"
 
-#define FRAME_INTERVAL_S (1.0 / 30)
-#define LONGEST_INTERVAL_S 1e6
-#define FASTEST_SPEED 100.0
-#define STEADY_S 8.0
-#define GLIDE_S 0.1
-#define JITTER_S 0.5
-#define SMALL_GLIDE_DEG 0.4
-#define LEAST_PACE 0.15
-#define CONFIRM_S 0.44
-#define SCATTER 0.35
-#define JUMP_DEG 0.8
-#define CREEP_DEG 4.0
-#define JUMP_JITTERS 4.0
-#define ALERT_S 0.51
-#define JUMP_TRUST 0.15
-#define CREEP_TRUST 1.0
-#define SURE_ERRORS 3.0
-#define REST_DEG 0.25
-#define REST_S 1.29
-#define NEAR_DEG 0.45
-#define RECENT_S 0.1
-#define REST_MEAN_S 0.5
-#define DOUBTFUL_DEG 15.0
-#define ARRIVED_DEG 0.3
-#define AGREEING_DEG 1.0
-#define USUAL_ERROR_DEG 2.0
-#define LEAST_ERROR_DEG 0.5
-#define MOST_ERROR_DEG 180.0
 #define DEGREES_PER_RADIAN 57.29577951308232
 
 static double share_of(double interval_s, double time_constant_s) { return -expm1(-interval_s / time_constant_s); }

@@ -1,9 +1,11 @@
 /* Calls the C library for the tests. Numbers come in on stdin and go out on stdout; buffers have their exact size. */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cc_camera.h"
+#include "control_options.h"
 #include "correction_options.h"
 #include "raw_file.h"
 
@@ -57,6 +59,46 @@ static int convert_frame(int argc, char **argv)
     return EXIT_SUCCESS;
 }
 
+/* estimate FILE OPTIONS -> status, the light and its expected error. The workspace starts as NaN. */
+static int estimate(int argc, char **argv)
+{
+    cc_frame frame;
+    cc_controls controls;
+    correction_options given;
+    int count = argc - 3;
+    if (!take_control_options(&count, argv + 3, &controls) || !parse_all_options(count, argv + 3, &frame, &given))
+        return EXIT_FAILURE;
+    void *data = read_file(argv[2], &frame.size_bytes);
+    frame.data = data;
+    cc_workspace *work = memset(malloc(sizeof *work), 0xFF, sizeof *work);
+    const cc_options options = {given.corrections, given.is_shading_stated, given.mode, controls};
+    float out[4] = {0, 0, 0, 0};
+    printf("%d ", cc_estimate_illuminant_with(&frame, &options, work, out, out + 3));
+    print(out, 4);
+    free(data), free(work), free_correction_options(&given);
+    return EXIT_SUCCESS;
+}
+
+/* The status of estimates with a null pointer, with a NaN in the tensor, and with controls but no camera. */
+static void wrong_estimates(void)
+{
+    static cc_workspace work;
+    const uint16_t pixels[4] = {100, 200, 200, 150};
+    const cc_frame frame = {pixels, sizeof pixels, 0, 2, 2, CC_BAYER16, CC_RGGB, {0}, 255};
+    const cc_camera none = {NULL, 0};
+    const cc_controls warm = {.warmth = 0.5f};
+    float light[3];
+    printf("%d ", cc_estimate_illuminant(NULL, &work, light, NULL));
+    printf("%d ", cc_estimate_illuminant(&frame, NULL, light, NULL));
+    printf("%d ", cc_estimate_illuminant(&frame, &work, NULL, NULL));
+    printf("%d ", cc_estimate_illuminant(&frame, &work, light, NULL));
+    printf("%d %d ", cc_before_trunk(&work, NULL), cc_after_trunk(NULL, &work, NULL, light, NULL));
+    work.tensor[100] = NAN;
+    printf("%d ", cc_estimate_from_tensor(NULL, &work, light, NULL));
+    printf("%d %d ", cc_apply_controls(&none, &warm, light), cc_apply_controls(&none, NULL, light));
+    printf("%d\n", cc_light_at(&none, 3000, 0, light));
+}
+
 static float *scan(size_t count)
 {
     float *values = count ? malloc(count * sizeof *values) : NULL;
@@ -98,6 +140,25 @@ static void colors(void)
         cc_camera_to_srgb(&CC_CAMERA, rgb, out + 8);
         print(out, 17);
         puts("");
+    }
+}
+
+/* apply|tint|manual MODE WARMTH KELVINS DUVS NO_TINT R G B -> status, the light, its kelvin and Duv. */
+static void control(void)
+{
+    char action[8];
+    while (scanf("%7s", action) == 1) {
+        float *in = scan(10), out[5] = {in[7], in[8], in[9], 0, 0};
+        const cc_range *mode = in[0] < 0 ? NULL : &CC_MODES[(int)in[0]];
+        const cc_controls controls = {mode, in[1], {in[2], in[3]}, {in[4], in[5]}, in[6] > 0};
+        if (action[0] == 'm')
+            printf("%d ", cc_light_at(&CC_CAMERA, in[2], in[4], out));
+        else
+            printf("%d ", (action[0] == 'a' ? cc_apply_controls : cc_limit_tint)(&CC_CAMERA, &controls, out));
+        cc_temperature(&CC_CAMERA, out, out + 3, out + 4);
+        print(out, 5);
+        puts("");
+        free(in);
     }
 }
 
@@ -158,13 +219,17 @@ static void forgetful(void)
 int main(int argc, char **argv)
 {
     if (argc > 2)
-        return convert_frame(argc, argv);
+        return (strcmp(argv[1], "estimate") ? convert_frame : estimate)(argc, argv);
     if (!strcmp(argv[1], "colors"))
         colors();
     else if (!strcmp(argv[1], "fixed_points"))
         fixed_points();
     else if (!strcmp(argv[1], "statistics"))
         statistics();
+    else if (!strcmp(argv[1], "control"))
+        control();
+    else if (!strcmp(argv[1], "wrong_estimates"))
+        wrong_estimates();
     else if (!strcmp(argv[1], "track"))
         track();
     else

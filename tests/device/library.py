@@ -10,6 +10,7 @@ from tests.device.tools import run
 SOURCES = bundled_folder("export")
 CAMERA = "sony_imx135"
 ARGUMENT, LAYOUT, BUFFER, LEVELS, ABOVE_WHITE, SHADING, CURVE = range(-1, -8, -1)
+CONTROLS, NO_CAMERA = -14, -15
 FALLBACKS = [
     None,
     "the frame is black or fully masked",
@@ -31,6 +32,14 @@ class Library:
         self.file.write_bytes(bytes(data))
         status, self.likely_pattern = run(*self.command, action, self.file, *size, *options.split()).split()
         return int(status), np.fromfile(self.file, "<f4" if action == "thumbnail" else "<u2")
+
+    def estimate(self, frame, options=""):
+        """The status, the light and the expected error."""
+        self.file.write_bytes(np.ascontiguousarray(frame.pixels, "<u2").tobytes())
+        status, *values = run(
+            *self.command, "estimate", self.file, *f"{options_of(frame)} --bits 16 {options}".split()
+        ).split()
+        return int(status), np.array(values[:3], float), float(values[3])
 
     def saved(self, option, array):
         path = self.file.with_name(f"{option}.npy")

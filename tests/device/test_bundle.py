@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -15,23 +16,22 @@ from cc_sdk import Camera, Estimator, read_frame
 from cc_sdk.cli.main import main
 from cc_sdk.color import angle_deg
 from cc_sdk.frames.patterns import bayer_cfa
-from tests.device.library import shaded_camera
 from tests.device.tools import STRICT_C99, export, require, run, tool
 from tests.frames.scenes import codes, mosaic_of, packed, scene
 
 LAYOUT = "--size 640x480 --bits 10 --packed --stride 832 --pattern bggr --black-level 64"
+WARM_VECTOR = {
+    "size": (320, 240),
+    "bits": 10,
+    "packed": True,
+    "stride_bytes": 416,
+    "pattern": "BGGR",
+    "black_level": 64,
+}
 
 
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-@pytest.fixture(scope="module")
-def bundle(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("new") / "my bundle"
-    shaded_camera().save(folder.with_name("camera.json"))
-    assert export("--camera", folder.with_name("camera.json"), "--bundle", folder).exit_code == 0
-    return folder
 
 
 @pytest.fixture(scope="module")
@@ -43,12 +43,17 @@ def build(bundle, tmp_path_factory):
 
 
 @pytest.fixture
+def onnx_runtime(build):
+    require((build / "libcc_model.a").exists(), "ONNX Runtime's C package (name its folder in CMAKE_PREFIX_PATH)")
+
+
+@pytest.fixture
 def estimate_in_c(bundle, build, tmp_path):
-    require((build / "cc_estimate").exists(), "ONNX Runtime's C package (name its folder in CMAKE_PREFIX_PATH)")
     (tmp_path / "dump.raw").write_bytes(packed(mosaic_of(codes(2 * scene(480, 640)), "BGGR"), padding=32))
 
-    def estimate(options=LAYOUT, model=bundle / "model.onnx", dump=tmp_path / "dump.raw"):
-        return subprocess.run([build / "cc_estimate", model, dump, *options.split()], capture_output=True, text=True)
+    def estimate(options=LAYOUT, model=None, dump=tmp_path / "dump.raw"):
+        files = [model, dump] if model else [dump]
+        return subprocess.run([build / "cc_estimate", *files, *options.split()], capture_output=True, text=True)
 
     return estimate
 
@@ -69,6 +74,7 @@ def test_the_program_prints_what_python_estimates(estimate_in_c, bundle, tmp_pat
     [
         ("RGGB_2X2", "--bits 10 --byte-order big --shading map.npy"),
         ("GRBG", "--bits 10 --byte-order big --curve curve.npy --shading none"),
+        ("RGGB", "--bits 10 --byte-order big --mode Tungsten --warmth 0.4 --duv-range -0.001,0.001"),
         ("BGGR", "--bits 10 --byte-order big --sensor-size 3280x2464 --sensor-crop 1000,752,1280,960 --flip h"),
     ],
 )
@@ -107,7 +113,10 @@ def test_the_program_says_when_there_is_no_signal(estimate_in_c):
         ({"options": f"{LAYOUT} --shading {__file__}"}, "must be a .npy file"),
         ({"options": f"{LAYOUT} --sensor-crop 0,0,640,480"}, "inside its sensor"),
         ({"dump": "missing.raw"}, "missing.raw"),
-        ({"model": __file__}, "ONNX Runtime"),
+        ({"options": f"{LAYOUT} --mode sunny"}, "value: --mode"),
+        ({"options": f"{LAYOUT} --kelvin-range 7000,2500"}, "lowest first"),
+        ({"options": f"{LAYOUT} --kelvin-range 0,0"}, "value: --kelvin-range"),
+        ({"options": f"{LAYOUT} --warmth 30%"}, "value: --warmth"),
     ],
 )
 def test_the_program_refuses_bad_input_by_name(estimate_in_c, arguments, cause):
@@ -116,7 +125,15 @@ def test_the_program_refuses_bad_input_by_name(estimate_in_c, arguments, cause):
     assert cause in result.stderr
 
 
-@pytest.mark.usefixtures("estimate_in_c")
+@pytest.mark.usefixtures("onnx_runtime")
+def test_the_program_also_runs_a_model_file(estimate_in_c, bundle):
+    options = f"{LAYOUT} --warmth 0.3 --kelvin-range 2000,4000"
+    lights = [estimate_in_c(options, model).stdout.split()[1:4] for model in (None, bundle / "model.onnx")]
+    assert angle_deg(*np.array(lights, float)) < 0.01
+    assert "ONNX Runtime" in estimate_in_c(model=__file__).stderr
+
+
+@pytest.mark.usefixtures("onnx_runtime")
 def test_the_vectors_pass_and_catch_another_cameras_model(bundle, build, tmp_path):
     assert run(build / "cc_check_vectors", cwd=bundle).count("ok     model") == 4
     export("--camera", "nikon_d810", "-o", tmp_path / "other.onnx")
@@ -129,7 +146,48 @@ def test_the_vectors_catch_a_changed_frame(bundle, build, tmp_path):
     frame = tmp_path / "vectors/warm_raw10.raw"
     frame.write_bytes(frame.read_bytes()[416:] + bytes(416))
     result = subprocess.run([build / "cc_check_vectors"], cwd=tmp_path, capture_output=True)
-    assert (result.returncode, result.stdout.count(b"FAILED")) == (1, 1)
+    assert (result.returncode, result.stdout.count(b"FAILED thumbnail")) == (1, 1)
+
+
+def test_the_vectors_catch_a_trunk_whose_outputs_are_exchanged(bundle, build, tmp_path):
+    shutil.copytree(bundle, tmp_path, dirs_exist_ok=True)
+    for number in (0, 1):
+        shutil.copy(bundle / f"vectors/trunk_output_{number}.i8", tmp_path / f"vectors/trunk_output_{1 - number}.i8")
+    result = subprocess.run([build / "cc_check_vectors"], cwd=tmp_path, capture_output=True)
+    assert (result.returncode, result.stdout.count(b"FAILED around NPU")) == (1, 1)
+
+
+def test_the_readmes_commands_need_only_a_compiler_and_pass_on_a_cortex_m(bundle, tmp_path):
+    tool("arm-none-eabi-gcc"), tool("qemu-system-arm")
+    shutil.copytree(bundle, tmp_path, dirs_exist_ok=True)
+    readme = (bundle / "README.md").read_text("utf-8").replace("\\\n", "")
+    (tmp_path / "main.c").write_text(re.search(r"^```c\n(.*?)^```", readme, re.MULTILINE | re.DOTALL)[1])
+    commands = re.findall(r"^\$ ((?:cc|\./\w+|arm-none-eabi-gcc|qemu-system-arm)\b.*)", readme, re.MULTILINE)
+    printed = run("bash", "-ec", "\n".join(commands), cwd=tmp_path, stdin=subprocess.DEVNULL, timeout=600)
+    assert (printed.count("ok     estimate"), printed.count("ok     around NPU")) == (8, 2)
+    expected = json.loads((bundle / "vectors/expected.json").read_text())["vectors"][1]
+    frame = read_frame(bundle / expected["frame_path"], **WARM_VECTOR)
+    gains = np.array(re.findall(r"^gains (\S+) (\S+) (\S+)", printed, re.MULTILINE), float)
+    np.testing.assert_allclose(gains, [Estimator(bundle / "model.tflite")(frame).gains] * 2, rtol=1e-3)
+
+
+def test_a_network_with_another_operator_gets_the_rest_of_the_bundle(tmp_path):
+    result = export("--camera", "sony_imx135", "--model", "bianco_cnn", "--bundle", tmp_path)
+    assert result.exit_code == 0
+    assert re.search("generator lacks .*TOPK_V2", result.output)
+    assert not [name for name in ("src/model.c", "npu", "android") if (tmp_path / name).exists()]
+    sources = [*tmp_path.glob("src/*.c"), *tmp_path.glob("programs/*_file.c"), *tmp_path.glob("programs/*_options.c")]
+    for name in ("estimate", "check_vectors"):
+        run(tool("gcc"), *STRICT_C99, "-Iinclude", "-Ivectors", f"programs/{name}.c", *sources, "-lm", cwd=tmp_path)
+    assert "The model is not checked" in run(tmp_path / "a.out", cwd=tmp_path)
+
+
+def test_a_bundle_states_its_licences_and_version(bundle):
+    assert "Apache License" in (bundle / "LICENSE").read_text()
+    assert all(words in (bundle / "LICENSE-WEIGHTS").read_text() for words in ("INTEL-TAU", "by-sa/4.0"))
+    program = '#include "cc_camera.h"\nCC_SDK_VERSION CC_SDK_VERSION_MAJOR.CC_SDK_VERSION_MINOR.CC_SDK_VERSION_PATCH'
+    text = run(tool("gcc"), "-Iinclude", "-E", "-P", "-xc", "-", input=program, cwd=bundle).splitlines()[-1]
+    assert text.replace(" ", "") == '"{0}"{0}'.format(version("cc-sdk"))
 
 
 def test_expected_json_describes_its_files(bundle):

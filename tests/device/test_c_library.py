@@ -31,11 +31,12 @@ def test_a_program_that_fills_every_field_in_order_builds_and_runs(tmp_path):
     assert run(tmp_path / "a.out") == ""
 
 
-def test_the_library_needs_only_libm_and_keeps_no_state(tmp_path):
-    run(tool("gcc"), "-std=c99", "-fno-pie", "-c", f"-I{SOURCES}/include", *SOURCES.glob("src/*.c"), cwd=tmp_path)
+def test_the_library_needs_only_libm_and_keeps_no_state(bundle, tmp_path):
+    run(tool("gcc"), "-std=c99", "-fno-pie", "-c", f"-I{bundle}/include", *bundle.glob("src/*.c"), cwd=tmp_path)
     symbols = [line.split()[:2] for line in run(tool("nm"), "-P", *tmp_path.glob("*.o")).splitlines() if " " in line]
     needed = {name for name, kind in symbols if kind == "U" and not name.startswith(("cc_", "__stack_chk"))}
-    assert needed <= {"acos", "expm1", "floor", "fmax", "fmin", "ldexp", "sqrt", "memcpy", "memmove", "memset"}
+    libm = {"acos", "expf", "expm1", "floor", "fmax", "fmin", "ldexp", "logf", "sqrt", "sqrtf", "tanhf"}
+    assert needed <= libm | {"memcpy", "memmove", "memset"}
     assert not [name for name, kind in symbols if kind in "BbDdC"]
 
 

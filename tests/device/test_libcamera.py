@@ -13,7 +13,7 @@ from ai_edge_litert.interpreter import Interpreter
 from cc_sdk import Camera
 from cc_sdk.cameras import tuning_blocks
 from cc_sdk.modelfile import load_model
-from cc_sdk.modelfile.libcamera import run_libcamera_model
+from cc_sdk.targets.libcamera import run_libcamera_model
 from tests.device.tools import export
 from tests.frames.scenes import LIGHT, scene
 

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from cc_sdk.cli.main import main
 
 STRICT_C99 = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Werror"]
+SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 
 
 def require(found, name):

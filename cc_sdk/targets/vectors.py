@@ -8,9 +8,11 @@ import numpy as np
 from cc_sdk.frames import Frame, make_thumbnail
 from cc_sdk.frames.mipi import pack_mipi
 from cc_sdk.frames.patterns import bayer_cfa
-from cc_sdk.modelfile.c_header import FORMAT_VERSION, c_floats
 from cc_sdk.modelfile.check import DRIFT_LIMITS_DEG
 from cc_sdk.modelfile.loaded import LoadedModel
+from cc_sdk.targets.c_header import FORMAT_VERSION
+from cc_sdk.targets.c_text import c_floats
+from cc_sdk.targets.npu import Trunk, trunk_codes
 
 _WIDTH, _HEIGHT, _PATCH = 320, 240, 20
 _PADDING_BYTES = 16
@@ -47,6 +49,14 @@ def vector_files(model: LoadedModel) -> dict[str, bytes]:
     }
 
 
+def trunk_vector_files(float_model: LoadedModel, trunk: Trunk, vectors: dict[str, bytes]) -> dict[str, bytes]:
+    """The trunk's input and outputs for the first of `vector_files`."""
+    tensor = np.frombuffer(vectors[f"vectors/{next(iter(_CASES))}.f32"], "<f4").reshape(*float_model.input_size, 3)
+    names = ["input", *(f"output_{number}" for number in range(len(trunk.outputs)))]
+    codes = trunk_codes(float_model.content, trunk, tensor)
+    return {f"vectors/trunk_{name}.i8": each.tobytes() for name, each in zip(names, codes, strict=True)}
+
+
 def _mosaic(light: np.ndarray, pattern: str) -> np.ndarray:
     """A shaded patchwork, from 0 to 1."""
     random = np.random.RandomState(0)
@@ -73,6 +83,7 @@ def _header(entries: list[dict[str, Any]], tolerance: float) -> str:
 #include "cc_sdk.h"
 
 #define CC_VECTOR_TOLERANCE {c_floats(tolerance)}
+#define CC_TRUNK_TOLERANCE {c_floats(np.radians(DRIFT_LIMITS_DEG["int8"][1]))}
 
 typedef struct {{
     const char *frame_path, *tensor_path;

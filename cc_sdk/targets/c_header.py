@@ -1,6 +1,7 @@
 """cc_camera.h: one model's and camera's constants for the C library."""
 
-import textwrap
+import re
+from importlib.metadata import version
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,33 +10,19 @@ from cc_sdk.cameras import Camera
 from cc_sdk.cameras.colorimetry import planck_tangents, table
 from cc_sdk.frames.shading_choice import ROUGH_KELVIN, blue_shares
 from cc_sdk.modelfile.loaded import LoadedModel
+from cc_sdk.runtime.controls import MODES, modes_of
+from cc_sdk.targets.c_model import CModel
+from cc_sdk.targets.c_text import c_array, c_floats, c_string
 
 FORMAT_VERSION = 1
 _ISOTHERM_STEP_MIRED = 10
-# C99 promises string literals of 4095 bytes.
-_LONGEST_TEXT = 1000
 # Its rows give CIE 1960 u and v times their denominator, and that denominator.
 _XYZ_TO_UV = np.array([[4, 0, 0], [0, 6, 0], [1, 15, 3]])
 
 
-def c_string(text: str) -> str:
-    """A literal in which nothing can end the string, or form a trigraph or comment."""
-    plain = " _-.,()+"
-    characters = (
-        chr(code) if code < 128 and (chr(code).isalnum() or chr(code) in plain) else f"\\{code:03o}"
-        for code in text[:_LONGEST_TEXT].encode(errors="replace")
-    )
-    return f'"{"".join(characters)}"'
-
-
-def c_floats(values: ArrayLike) -> str:
-    """A float literal, or for an array an initialiser."""
-    literals = ", ".join(f"{np.float32(value)!s}f" for value in np.ravel(values))
-    return f"{{{literals}}}" if np.ndim(values) else literals
-
-
-def camera_header(model: LoadedModel) -> str:
-    camera, (height, width) = model.camera, model.input_size
+def camera_header(model: LoadedModel, generated: CModel | None = None) -> str:
+    camera, (height, width), release = model.camera, model.input_size, version("cc-sdk")
+    major, minor, patch = map(int, [*re.findall(r"\d+", release), 0][:3])
     return f"""\
 /* Written by `cc-sdk export --bundle`. It belongs to the model files beside it. */
 #ifndef CC_CAMERA_H
@@ -43,6 +30,10 @@ def camera_header(model: LoadedModel) -> str:
 
 #include "cc_sdk.h"
 
+#define CC_SDK_VERSION {c_string(release)}
+#define CC_SDK_VERSION_MAJOR {major}
+#define CC_SDK_VERSION_MINOR {minor}
+#define CC_SDK_VERSION_PATCH {patch}
 #define CC_BUNDLE_FORMAT_VERSION {FORMAT_VERSION}
 #define CC_CAMERA_NAME {c_string(camera.name if camera else "")}
 #define CC_MODEL_NAME {c_string(model.record.model)}
@@ -58,10 +49,47 @@ static const float CC_DAYLIGHT_WHITE[3] = {c_floats(model.daylight_white)};
 
 {_camera_definition(camera)}
 
+{_mode_definitions(camera)}
+
 {_shading_definition(camera)}
+
+{_model_definitions(generated, camera)}
 
 #endif
 """
+
+
+def _mode_definitions(camera: Camera | None) -> str:
+    names, ranges = [*MODES, "custom"], modes_of(camera)
+    return "\n".join(
+        [
+            "/* For cc_controls, in the order of libcamera's AwbMode. Only a tuning file can give `custom` a range. */",
+            "static const cc_range CC_MODES[] = {",
+            *(f"    {c_floats(ranges.get(name, (0, 0)))}," for name in names),
+            "};",
+            *(f"#define CC_MODE_{name.upper()} (&CC_MODES[{index}])" for index, name in enumerate(names)),
+        ]
+    )
+
+
+def _model_definitions(generated: CModel | None, camera: Camera | None) -> str:
+    if generated is None:
+        return "#define CC_MODEL_IN_C 0\n#define CC_TRUNK_OUTPUTS 0"
+    trunk = generated.trunk
+    lines = ["#define CC_MODEL_IN_C 1"]
+    # The scratch holds the shading map until the model needs it.
+    lines += [f"#define CC_SCRATCH_VALUES {max(generated.scratch_values, _shading_values(camera))}"]
+    lines += [f"#define CC_TRUNK_OUTPUTS {len(trunk.outputs) if trunk else 0}"]
+    if generated.map_size:
+        lines += [f"#define CC_MAP_HEIGHT {generated.map_size[0]}", f"#define CC_MAP_WIDTH {generated.map_size[1]}"]
+    if trunk:
+        lines += [f"#define CC_TRUNK_INPUT_BYTES {trunk.input.size}"]
+        lines += [f"static const size_t CC_TRUNK_OUTPUT_BYTES[] = {{{', '.join(str(p.size) for p in trunk.outputs)}}};"]
+    return "\n".join([*lines, '#include "cc_model.h"'])
+
+
+def _shading_values(camera: Camera | None) -> int:
+    return camera.shading.gains(camera.shading.kelvin[0]).size if camera and camera.shading else 1
 
 
 def _camera_definition(camera: Camera | None) -> str:
@@ -85,15 +113,11 @@ def _shading_definition(camera: Camera | None) -> str:
         return f"#define CC_SHADING_VALUES 1\n{start} {{0, 0, 0, NULL, NULL, NULL, 0, NULL}};"
     whites = np.column_stack([blue_shares(camera), ROUGH_KELVIN])
     arrays = {"KELVIN": tables.kelvin, "COLORS": tables.colors, "LUMINANCE": tables.luminance, "WHITES": whites}
-    # C99 promises lines of 4095 characters.
-    lines = [
-        textwrap.fill(f"static const float CC_TABLE_{name}[] = {c_floats(values)};", 120, subsequent_indent="    ")
-        for name, values in arrays.items()
-    ]
+    lines = [c_array(f"CC_TABLE_{name}", values) for name, values in arrays.items()]
     count, rows, columns, _ = tables.colors.shape
     return "\n".join(
         [
-            f"#define CC_SHADING_VALUES {tables.gains(tables.kelvin[0]).size}",
+            f"#define CC_SHADING_VALUES {_shading_values(camera)}",
             *lines,
             f"{start} {{",
             f"    {rows}, {columns}, {count}, CC_TABLE_KELVIN, CC_TABLE_COLORS, CC_TABLE_LUMINANCE, {len(whites)}, "

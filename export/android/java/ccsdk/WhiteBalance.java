@@ -1,0 +1,82 @@
+package ccsdk;
+
+import java.nio.ByteBuffer;
+
+/**
+ * Auto white balance for one stream of the camera that this bundle was exported for.
+ *
+ * <p>Any thread may call it, and there is nothing to close. A wrong call throws IllegalArgumentException, and leaves
+ * the light as it was.
+ */
+public final class WhiteBalance {
+    private static final float FASTEST = 100;
+    private static final double LONGEST_INTERVAL_S = 1e6;
+
+    private ByteBuffer state;
+    private Controls controls = Controls.NONE;
+    private float speed = 1;
+    private boolean isLocked, isMidStream;
+    private Long timestampNs;
+
+    public WhiteBalance() {
+        reset();
+    }
+
+    /** Estimates the light in a frame, and returns the filtered one. The time is SENSOR_TIMESTAMP. */
+    public synchronized Balance update(RawFrame frame, long timestampNs) {
+        RawFrame.require(frame != null, "An update needs a frame; skip() takes none", "frame", null);
+        double intervalS = intervalTo(timestampNs);
+        int[] layout = frame.layout();
+        if (frame.isChecked && !isMidStream) {
+            Native.check(Native.checkFrame(frame.pixels, layout, frame.levels));
+        }
+        Native.check(Native.update(state, frame.pixels, layout, frame.levels, frame.shading, controls.values, isLocked,
+                speed, intervalS));
+        isMidStream = true;
+        return output(timestampNs);
+    }
+
+    /** For a frame that is not estimated, to save time: the output keeps moving. */
+    public synchronized Balance skip(long timestampNs) {
+        Native.check(Native.skip(state, isLocked, speed, intervalTo(timestampNs)));
+        return output(timestampNs);
+    }
+
+    /** They act on the estimates from now on, and the output follows as it would a new light. */
+    public synchronized void setControls(Controls controls) {
+        RawFrame.require(controls != null, "For no controls, pass Controls.NONE", "controls", null);
+        this.controls = controls;
+    }
+
+    /** 1 is the default, and 2 settles twice as fast. */
+    public synchronized void setSpeed(float speed) {
+        RawFrame.require(speed > 0 && speed <= FASTEST, "The speed is above 0 and at most 100", "speed", speed);
+        this.speed = speed;
+    }
+
+    /** Freezes the output; before any frame with signal, at the first such frame's light. */
+    public synchronized void setLocked(boolean isLocked) {
+        this.isLocked = isLocked;
+    }
+
+    /** Forgets the light, the clock and any lock: the next frame with signal is followed at once. */
+    public synchronized void reset() {
+        state = ByteBuffer.allocateDirect(Native.stateBytes());
+        isLocked = false;
+        timestampNs = null;
+    }
+
+    private double intervalTo(long nowNs) {
+        double intervalS = timestampNs == null ? 0 : (nowNs - timestampNs) / 1e9;
+        RawFrame.require(intervalS >= 0 && intervalS <= LONGEST_INTERVAL_S,
+                "Timestamps are in nanoseconds and follow " + timestampNs + "; call reset() for a new stream",
+                "timestampNs", nowNs);
+        return intervalS;
+    }
+
+    private Balance output(long nowNs) {
+        timestampNs = nowNs;
+        float[] results = new float[Balance.RESULTS];
+        return new Balance(results, Native.output(state, controls.values, results));
+    }
+}

@@ -1,0 +1,146 @@
+/* Written by scripts/make_c_constants.py. The Python modules explain these numbers: change them there. */
+#ifndef CC_CONSTANTS_H
+#define CC_CONSTANTS_H
+
+/* cc_sdk/cameras/colorimetry.py */
+#define D65_KELVIN 6504.0f
+#define MAX_DUV 0.05f
+
+/* cc_sdk/frames/sampling.py */
+#define CC_SAMPLES_PER_AXIS 176
+
+/* cc_sdk/frames/companding.py */
+#define CODES 65536
+
+/* cc_sdk/frames/shading.py */
+#define MOST_GAIN 64
+
+/* cc_sdk/frames/shading_choice.py */
+#define MIRED_STEP 20
+
+/* cc_sdk/frames/statistics.py */
+#define ROUNDING 1.001f
+
+/* cc_sdk/frames/thumbnail.py */
+#define SAMPLES_PER_CELL 3
+#define LEAST_UNCLIPPED_SHARE 0.01
+
+/* cc_sdk/frames/clipping.py */
+#define OUTLIER_SHARE 0.001
+#define FEWEST_CODES 128
+#define FEWEST_ON_PLATEAU 4
+#define ON_PLATEAU_PER_ABOVE 10
+#define LEAST_VARIATION 0.005
+#define TIMES_STEADIER 4
+#define SHADES 256
+#define FEW_SHADES 3
+#define FLAT_SHARE 0.75
+#define SCANNED_VALUES 6000000
+#define SPOT_REACH 28
+#define CC_CLIP_MARGIN 0.98f
+#define LOWEST_CLIP 0.75f
+#define FAR_ABOVE_WHITE 2.5f
+#define PLATEAU_WIDTH 0.01f
+#define SHOULDER 0.95f
+#define NEARLY_EQUAL 0.92f
+
+/* cc_sdk/frames/black.py */
+#define FEWEST_SAMPLES 1089
+#define MOST_SAMPLES 8192
+#define ONE_UNDER_FLOOR_IN 500
+#define ONE_OVER_TOP_IN 100
+#define LOWEST_PEDESTAL_CODE 8
+#define RAW_GREEN 1.25
+#define SUNKEN_CELLS 0.1
+#define SUNKEN_DEPTH 0.25
+#define SUNKEN_STANDARD_ERRORS 4
+#define DARK_CODES 4
+#define DARK_SHARE_OF_SPAN 0.02
+#define DARK_SHARE_OF_BLACK 0.25
+#define DARK_SHARE_OF_DIP 0.25
+#define BLACK_ERROR 0.002
+#define PICTURE_VARIANCE 1.25
+#define LEAST_VARIANCE 1e-09
+#define COLORED 0.7
+#define LIT_IF_COLORED 0.5
+#define LIT_IF_NEUTRAL 2.0
+#define LOWEST_PEDESTAL 0.01f
+#define HIGHEST_PEDESTAL 0.2f
+#define FLOOR_SPREAD 0.3f
+#define OTHER_COLOR 1.2f
+#define USUAL_PEDESTALS {64.0f, 128.0f, 256.0f, 512.0f, 1024.0f, 2048.0f, 4096.0f}
+#define USUAL_PEDESTAL_MISS 0.03f
+
+/* cc_sdk/frames/byte_order_check.py */
+#define SWAP_ROWS 8
+#define SWAP_COLUMNS 96
+#define TIMES_SMOOTHER 4
+#define FEWEST_LOW_BYTES 16
+
+/* cc_sdk/frames/cells.py */
+#define CC_CELL_SIDE 8
+#define CC_MOST_CELLS_PER_AXIS 6
+#define FAINT_CODES 8
+#define FAINT_SHARE_OF_BLACK 0.125f
+#define FAINT_SHARE_OF_TOP 0.02f
+
+/* cc_sdk/frames/pattern_check.py */
+#define FEWEST_CELLS 3
+#define BRIGHTER 1.2
+#define DIAGONAL_EVIDENCE {0.02, 1.0}
+#define PAIR_EVIDENCE {0.15, 2.5}
+#define LEAST_CONTRAST 0.25
+#define TILE 24
+#define MOST_TILES_PER_AXIS 6
+#define FEWEST_TILES 6
+#define STANDARD_ERRORS 2.0f
+#define BLOCK_CONTRAST 0.2f
+#define TIMES_STRONGER 2.0f
+#define BLOCK_AGREEMENT 0.4f
+
+/* cc_sdk/modelfile/contract.py */
+#define NO_SIGNAL_ERROR_DEG 20.0f
+
+/* cc_sdk/runtime/controls.py */
+#define TINT_HALVINGS 6
+#define CHANNEL_FLOOR 0.01f
+#define LOWEST_KELVIN 1500.0f
+#define HIGHEST_KELVIN 25000.0f
+#define LARGEST_DUV 0.05f
+#define INSIDE_MIRED 0.05f
+#define INSIDE_DUV 2e-05f
+#define DAYLIGHT_DUV 0.0032f
+#define LAMP_KELVIN 4000.0f
+#define DAYLIGHT_KELVIN 5000.0f
+
+/* cc_sdk/runtime/light_filter.py */
+#define FRAME_INTERVAL_S 0.03333333333333333
+#define LONGEST_INTERVAL_S 1000000.0
+#define FASTEST_SPEED 100.0
+#define STEADY_S 8.0
+#define GLIDE_S 0.1
+#define JITTER_S 0.5
+#define SMALL_GLIDE_DEG 0.4
+#define LEAST_PACE 0.15
+#define CONFIRM_S 0.44
+#define SCATTER 0.35
+#define JUMP_DEG 0.8
+#define CREEP_DEG 4.0
+#define JUMP_JITTERS 4.0
+#define ALERT_S 0.51
+#define JUMP_TRUST 0.15
+#define CREEP_TRUST 1.0
+#define SURE_ERRORS 3.0
+#define REST_DEG 0.25
+#define REST_S 1.29
+#define NEAR_DEG 0.45
+#define RECENT_S 0.1
+#define REST_MEAN_S 0.5
+#define DOUBTFUL_DEG 15.0
+#define ARRIVED_DEG 0.3
+#define AGREEING_DEG 1.0
+#define USUAL_ERROR_DEG 2.0
+#define LEAST_ERROR_DEG 0.5
+#define MOST_ERROR_DEG 180.0
+
+#endif

@@ -1,0 +1,82 @@
+"""Write export/src/constants.h from the Python modules that own and explain those numbers.
+
+Usage: python scripts/make_c_constants.py
+"""
+
+import importlib
+from pathlib import Path
+
+import numpy as np
+
+HEADER = Path(__file__).parents[1] / "export/src/constants.h"
+
+# By module: the names that C takes as they are, then those that it takes as `float`. A leading underscore is dropped.
+# `NAME>OTHER` is called OTHER in C.
+SHARED = {
+    "cameras.colorimetry": ("", "D65_KELVIN _MAX_DUV"),
+    "frames.sampling": ("SAMPLES_PER_AXIS>CC_SAMPLES_PER_AXIS", ""),
+    "frames.companding": ("_CODES", ""),
+    "frames.shading": ("MOST_GAIN", ""),
+    "frames.shading_choice": ("_MIRED_STEP", ""),
+    "frames.statistics": ("", "_ROUNDING"),
+    "frames.thumbnail": ("_SAMPLES_PER_CELL _LEAST_UNCLIPPED_SHARE", ""),
+    "frames.clipping": (
+        """_OUTLIER_SHARE _FEWEST_CODES _FEWEST_ON_PLATEAU _ON_PLATEAU_PER_ABOVE _LEAST_VARIATION _TIMES_STEADIER
+        _SHADES _FEW_SHADES _FLAT_SHARE _SCANNED_VALUES _SPOT_REACH""",
+        "CLIP_MARGIN>CC_CLIP_MARGIN LOWEST_CLIP _FAR_ABOVE_WHITE _PLATEAU_WIDTH _SHOULDER _NEARLY_EQUAL",
+    ),
+    "frames.black": (
+        """_FEWEST_SAMPLES _MOST_SAMPLES _ONE_UNDER_FLOOR_IN _ONE_OVER_TOP_IN _LOWEST_PEDESTAL_CODE _RAW_GREEN
+        _SUNKEN_CELLS _SUNKEN_DEPTH _STANDARD_ERRORS>SUNKEN_STANDARD_ERRORS _DARK_CODES _DARK_SHARE_OF_SPAN
+        _DARK_SHARE_OF_BLACK _DARK_SHARE_OF_DIP _BLACK_ERROR _PICTURE_VARIANCE _LEAST_VARIANCE _COLORED _LIT_IF_COLORED
+        _LIT_IF_NEUTRAL""",
+        "_LOWEST_PEDESTAL _HIGHEST_PEDESTAL _FLOOR_SPREAD _OTHER_COLOR _USUAL_PEDESTALS _USUAL_PEDESTAL_MISS",
+    ),
+    "frames.byte_order_check": ("_ROWS>SWAP_ROWS _COLUMNS>SWAP_COLUMNS _TIMES_SMOOTHER _FEWEST_LOW_BYTES", ""),
+    "frames.cells": (
+        "CELL_SIDE>CC_CELL_SIDE _MOST_CELLS_PER_AXIS>CC_MOST_CELLS_PER_AXIS _FAINT_CODES",
+        "_FAINT_SHARE_OF_BLACK _FAINT_SHARE_OF_TOP",
+    ),
+    "frames.pattern_check": (
+        """_FEWEST_CELLS _BRIGHTER _ON_BRIGHTER_DIAGONAL>DIAGONAL_EVIDENCE _ON_ANY_PAIR>PAIR_EVIDENCE _LEAST_CONTRAST
+        _TILE _MOST_TILES_PER_AXIS _FEWEST_TILES""",
+        "_STANDARD_ERRORS _BLOCK_CONTRAST _TIMES_STRONGER _BLOCK_AGREEMENT",
+    ),
+    "modelfile.contract": ("", "NO_SIGNAL_ERROR_DEG"),
+    "runtime.controls": (
+        "TINT_HALVINGS",
+        """CHANNEL_FLOOR LOWEST_KELVIN HIGHEST_KELVIN LARGEST_DUV INSIDE_MIRED INSIDE_DUV DAYLIGHT_DUV LAMP_KELVIN
+        DAYLIGHT_KELVIN""",
+    ),
+    "runtime.light_filter": (
+        """FRAME_INTERVAL_S LONGEST_INTERVAL_S FASTEST_SPEED STEADY_S GLIDE_S JITTER_S SMALL_GLIDE_DEG LEAST_PACE
+        CONFIRM_S SCATTER JUMP_DEG CREEP_DEG JUMP_JITTERS ALERT_S JUMP_TRUST CREEP_TRUST SURE_ERRORS REST_DEG REST_S
+        NEAR_DEG RECENT_S REST_MEAN_S DOUBTFUL_DEG ARRIVED_DEG AGREEING_DEG USUAL_ERROR_DEG LEAST_ERROR_DEG
+        MOST_ERROR_DEG""",
+        "",
+    ),
+}
+
+
+def literal(value, is_float):
+    if np.ndim(value):
+        return "{" + ", ".join(literal(each, is_float) for each in np.ravel(value).tolist()) + "}"
+    return f"{float(value)!r}f" if is_float else repr(value)
+
+
+def header():
+    lines = [
+        "/* Written by scripts/make_c_constants.py. The Python modules explain these numbers: change them there. */"
+    ]
+    lines += ["#ifndef CC_CONSTANTS_H", "#define CC_CONSTANTS_H"]
+    for module, groups in SHARED.items():
+        values = vars(importlib.import_module(f"cc_sdk.{module}"))
+        lines += ["", f"/* cc_sdk/{module.replace('.', '/')}.py */"]
+        for is_float, names in enumerate(groups):
+            for name, _, other in (entry.partition(">") for entry in names.split()):
+                lines.append(f"#define {other or name.lstrip('_')} {literal(values[name], is_float)}")
+    return "\n".join([*lines, "", "#endif", ""])
+
+
+if __name__ == "__main__":
+    HEADER.write_text(header())
