@@ -111,8 +111,8 @@ class ColorFeatures(layers.Layer):
         to_features = block_diag(*matrices)
         # The classical estimators, Gray World, Gray Edge and White Patch, are such means and maxima.
         present_values = values * points.present
-        whole = ops.concatenate([image_mean(present_values) / share, image_max(present_values)], axis=-1)
-        whole = mix(ops.log(ops.maximum(whole, FAINT_EDGE)), block_diag(to_features, to_features))
+        summaries = (image_mean(present_values) / share, image_max(present_values))
+        whole = ops.concatenate([mix(ops.log(ops.maximum(each, FAINT_EDGE)), to_features) for each in summaries], -1)
 
         cells = points.block_means(own)
         chroma = mix(ops.log(cells + DARK), log_chroma.TO_CHROMA)

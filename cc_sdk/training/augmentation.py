@@ -1,7 +1,10 @@
 """chromanet's training batches: scenes are white-balanced, rearranged, and then lit and captured anew."""
 
+from typing import Annotated
+
 import cv2
 import numpy as np
+from msgspec import Meta
 
 from cc_sdk.color import unit_length
 from cc_sdk.frames.clipping import CLIP_MARGIN
@@ -19,25 +22,28 @@ _TO_GREY = np.tile([0.25, 0.5, 0.25], (3, 1))
 class Augmentation(Options, frozen=True, kw_only=True):
     """A recipe's `[augmentation]` table. docs/training.md describes each entry."""
 
+    smallest_crop: Annotated[float, Meta(gt=0, le=1)] = 0.44
     blur: Share = 0.4
     paste: Share = 0.7
-    paint: Share = 0.2
-    skylight: Share = 0.0
+    paint: Share = 0.05
+    skylight: Share = 0.12
     single_color: Share = 0.04
     contrast: NonNegative = 0.1
-    light_transfer: Share = 0.45
+    light_transfer: Share = 0.3
     light_candidates: Count = 2
     light_mixing: Share = 0.1
-    light_jitter: NonNegative = 0.028
-    camera_jitter: NonNegative = 0.03
-    saturation: NonNegative = 0.15
+    light_jitter: NonNegative = 0.02
+    camera_jitter: NonNegative = 0.02
+    saturation: NonNegative = 0.1
     degradation: Share = 0.08
-    agreement: NonNegative = 0.55
+    agreement: NonNegative = 0.3
     balanced_photographs: Share = 0.28
     close_up_photographs: Share = 0.1
+    lamplit_weight: Annotated[float, Meta(gt=0)] = 1.5
+    daylight_mixing: Share = 0.35
     lamps: Share = 0.05
     colored_light: Share = 0.04
-    real_photographs: Share = 0.1
+    real_photographs: Share = 0.04
     jpeg: Share = 0.0
 
 
@@ -48,11 +54,12 @@ class Augmenter:
         self.scenes, self.options, self.side = scenes, options, side
         self.space = "native" if scenes.scenes.finished else space
         self.log_lights = np.log(scenes.illuminants / scenes.illuminants[:, 1:2])
-        weights = np.where(scenes.scenes.subsets == "lab_printouts", _PRINTOUT_WEIGHT, 1.0)
-        self.odds = weights / weights.sum()
         warmth = self.log_lights[:, 0] - self.log_lights[:, 2]
-        is_warm = warmth >= np.quantile(warmth, 2 / 3)
-        self.mixing_odds = is_warm / is_warm.sum()
+        self.is_lamplit = warmth >= np.quantile(warmth, 2 / 3)
+        self.mixing_odds = self.is_lamplit / self.is_lamplit.sum()
+        weights = np.where(self.is_lamplit, options.lamplit_weight, 1.0)
+        weights[scenes.scenes.subsets == "lab_printouts"] = _PRINTOUT_WEIGHT
+        self.odds = weights / weights.sum()
 
     def draw(self, rng: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
         return self.render(rng, rng.choice(len(self.scenes), count, p=self.odds))
@@ -79,7 +86,7 @@ class Augmenter:
     def _rearranged(self, rng: np.random.Generator, indices: np.ndarray) -> list[np.ndarray]:
         """White-balanced views of the scenes."""
         options, count = self.options, len(indices)
-        warps = views.random_warps(rng, count, self.scenes.scenes.images.shape[1:3], self.side)
+        warps = views.random_warps(rng, count, self.scenes.scenes.images.shape[1:3], self.side, options.smallest_crop)
         blurs = rng.uniform(0.4, 0.9, count) * (rng.random(count) < options.blur)
         plain = [self._balanced_view(*each) for each in zip(indices, warps, blurs, strict=True)]
         if options.real_photographs and self.scenes.photographs and self.space in ("reference", "any"):
@@ -140,6 +147,10 @@ class Augmenter:
         # Mixtures, such as lamps beside a window, fill the gap between daylight and tungsten.
         mixed = rng.random((len(own), 1)) * (rng.random((len(own), 1)) < options.light_mixing)
         logs += mixed * (self.log_lights[rng.choice(len(self.scenes), len(own), p=self.mixing_odds)] - logs)
+        if options.daylight_mixing:
+            is_mixed = self.is_lamplit[indices] & (rng.random(len(own)) < options.daylight_mixing)
+            others = self.log_lights[rng.integers(len(self.scenes), size=len(own))]
+            logs += (rng.random(len(own)) * is_mixed)[:, None] * (others - logs)
         return np.exp(logs + self._profile_errors(rng, len(own)))
 
     def _profile_errors(self, rng: np.random.Generator, count: int) -> np.ndarray:

@@ -13,7 +13,7 @@ from cc_sdk.training.lights import colored_lights
 
 _TWINNED_SHARE = 0.25
 # Most photographs that people bring need nothing done to them.
-_BALANCED_REAL_SHARE = 0.5
+_BALANCED_REAL_SHARE = 0.7
 
 
 def draw_batch(augmenter: Augmenter, size: int, with_twins: bool, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
@@ -48,7 +48,9 @@ def _with_photographs(
         is_twinned, is_jpeg = place < twin_count, rng.random() < augmenter.options.jpeg
         if index >= len(images):
             picture = real_photographs.random_view(rng, augmenter.scenes.photographs, side)
-            picture = real_photographs.with_cast(rng, picture, casts[index - len(images)])
+            picture = real_photographs.with_cast(
+                rng, real_photographs.repainted(rng, picture), casts[index - len(images)]
+            )
         elif is_twinned or is_jpeg:
             picture = real_photographs.enlarged(rng, images[index])
         else:

@@ -32,6 +32,7 @@ _UNCHANGED_SCENES = Augmentation(
     light_mixing=0,
     degradation=0,
     close_up_photographs=0,
+    daylight_mixing=0,
     lamps=0,
     real_photographs=0,
 )
@@ -59,7 +60,7 @@ def _build_views(recipe: Recipe, dtype: str) -> keras.Model:
 
 
 def _task(network: keras.Model, recipe: Recipe, stage: Stage, scenes: WorkingScenes) -> Task:
-    options = read_options(recipe.augmentation, Augmentation, "augmentation")
+    options = read_options(recipe.augmentation | stage.augmentation, Augmentation, "augmentation")
     if members := members_of(network):
         # Each learns by itself, from single views.
         view = keras.Input(members[0].input_shape[1:])

@@ -14,11 +14,13 @@ from cc_sdk.training.photographs import CLIPPED, balanced_to_srgb
 
 _SUFFIXES = (".jpg", ".jpeg", ".png", ".webp")
 _ONE_IN = 4
+_SMALLEST_CROP = 0.3
 _LARGEST_SIDE = 300
 _LINEAR = srgb_to_linear(np.arange(256) / 255).astype(np.float32)
 _LAST_UNCLIPPED_CODE = int(np.searchsorted(_LINEAR, CLIPPED)) - 1
 # What a camera's tone curve adds to contrast, roughly.
 _TONE_POWER = 1.2
+_REPAINTED_SHARE = 0.4
 _JPEG_QUALITIES = (55, 96)
 
 
@@ -43,13 +45,20 @@ def read_photograph(path: Path) -> np.ndarray:
 def random_view(rng: np.random.Generator, pictures: Sequence[np.ndarray], side: int) -> np.ndarray:
     """A crop, flip and turn of one of the pictures, at two or three times `side`."""
     picture, size = pictures[rng.integers(len(pictures))], side * int(rng.integers(2, 4))
-    return views.view(picture, views.random_warps(rng, 1, picture.shape[:2], size)[0], size, 0)
+    return views.view(picture, views.random_warps(rng, 1, picture.shape[:2], size, _SMALLEST_CROP)[0], size, 0)
 
 
 def as_balanced_scene(picture: np.ndarray, side: int) -> np.ndarray:
     """As if the reference camera had seen it in daylight: white-balanced, with a mean of about 1."""
     linear = as_thumbnail(picture, side) ** np.float32(1 / _TONE_POWER)
     return cv2.transform(linear, np.linalg.inv(balanced_to_srgb()) / (linear.mean() + 1e-6)).clip(0)
+
+
+def repainted(rng: np.random.Generator, picture: np.ndarray) -> np.ndarray:
+    """With other hues and saturation, and the same greys. A few hundred pictures are otherwise learned by heart."""
+    turn = rng.uniform(-np.pi, np.pi) if rng.random() < _REPAINTED_SHARE else rng.normal(0, 0.15)
+    rotation, grey = cv2.Rodrigues(np.full(3, turn / np.sqrt(3)))[0], np.full((3, 3), 1 / 3)
+    return cv2.transform(picture, grey + rng.lognormal(0, 0.2) * (rotation - grey))
 
 
 def with_cast(rng: np.random.Generator, picture: np.ndarray, cast: np.ndarray) -> np.ndarray:

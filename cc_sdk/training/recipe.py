@@ -18,8 +18,8 @@ _FINE_TUNING_STEPS = 1000
 _FORMAT_1_AUGMENTATION = {"light_transfer": 0.85, "agreement": 0.5}
 _FORMAT_2_AUGMENTATION = {
     **{"blur": 0.5, "paint": 0.15, "skylight": 0.5, "light_transfer": 0.5, "light_mixing": 0.3, "light_jitter": 0.028},
-    **{"camera_jitter": 0.03, "saturation": 0.15, "agreement": 0.55},
-    **dict.fromkeys(("lamps", "colored_light", "real_photographs", "jpeg"), 0.0),
+    **{"camera_jitter": 0.03, "saturation": 0.15, "agreement": 0.55, "lamplit_weight": 1.0},
+    **dict.fromkeys(("daylight_mixing", "lamps", "colored_light", "real_photographs", "jpeg"), 0.0),
 }
 
 Count = Annotated[int, Meta(ge=1)]
@@ -47,6 +47,8 @@ class Stage(Options, frozen=True, kw_only=True):
     validate_every: Count = 500
     patience: Count | None = None
     """Stop after this many validations without a gain."""
+    augmentation: dict[str, Any] = {}
+    """For chromanet, options that differ from the recipe's in this stage."""
     keep: Literal["best", "last"] = "best"
     """With "last", validation chooses nothing, so its error is a fair figure."""
 

@@ -3,14 +3,15 @@
 import cv2
 import numpy as np
 
-_SMALLEST_CROP = 0.44
 _TILTED_SHARE = 0.15
 
 
-def random_warps(rng: np.random.Generator, count: int, source: tuple[int, ...], side: int) -> np.ndarray:
+def random_warps(
+    rng: np.random.Generator, count: int, source: tuple[int, ...], side: int, smallest: float
+) -> np.ndarray:
     """(count, 2, 3) maps from a side x side view into a (height, width) image: any crop, aspect, flip and turn."""
     extent = np.array(source[::-1])
-    crop = rng.uniform(_SMALLEST_CROP, 1, (count, 2)) * extent
+    crop = rng.uniform(smallest, 1, (count, 2)) * extent
     centre = crop / 2 + rng.random((count, 2)) * (extent - crop) - 0.5
     turns = rng.integers(4, size=count) + (rng.random(count) < _TILTED_SHARE) * rng.random(count)
     cos, sin = np.cos(turns * np.pi / 2), np.sin(turns * np.pi / 2)
