@@ -4,7 +4,17 @@ from cc_sdk.cameras import Camera, SensorMode, least_squares_conversion
 from cc_sdk.errors import CCError
 from cc_sdk.frames import Frame, make_thumbnail, read_frame, read_shading, unpack_mipi
 from cc_sdk.modelfile import export_model
-from cc_sdk.runtime import Estimate, Estimator, Tracker, apply_von_kries, estimate_illuminant, render, white_balance
+from cc_sdk.runtime import (
+    Estimate,
+    Estimator,
+    LightMap,
+    Tracker,
+    apply_von_kries,
+    estimate_illuminant,
+    estimate_light_map,
+    render,
+    white_balance,
+)
 
 __all__ = [
     "CCError",
@@ -12,10 +22,12 @@ __all__ = [
     "Estimate",
     "Estimator",
     "Frame",
+    "LightMap",
     "SensorMode",
     "Tracker",
     "apply_von_kries",
     "estimate_illuminant",
+    "estimate_light_map",
     "export_model",
     "least_squares_conversion",
     "make_thumbnail",

@@ -18,42 +18,46 @@ import cv2
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
-OUTPUTS = ("illuminant", "expected_error_deg")
+OUTPUTS = ("illuminant", "expected_error_deg", "light_map")
 # The largest angle in degrees, and the largest relative change of the expected error.
 LIMITS = {"model": (0.02, 0.01), "model_int8": (1.0, 0.5)}
 
 
-def litert(path):
+def outputs_of(path):
+    return OUTPUTS[: len(Interpreter(model_path=str(path.with_name("model.tflite"))).get_output_details())]
+
+
+def litert(path, names):
     signature = Interpreter(model_path=str(path)).get_signature_runner()
-    return lambda image: [signature(image=image)[name] for name in OUTPUTS]
+    return lambda image: [signature(image=image)[name] for name in names]
 
 
-def onnx_runtime(path):
+def onnx_runtime(path, names):
     import onnxruntime
 
     session = onnxruntime.InferenceSession(path)
-    return lambda image: session.run(OUTPUTS, {"image": image})
+    return lambda image: session.run(names, {"image": image})
 
 
-def opencv(path):
+def opencv(path, names):
     network = cv2.dnn.readNetFromONNX(str(path))
 
     def run(image):
         network.setInput(image)
-        return network.forward(list(OUTPUTS))
+        return network.forward(list(names))
 
     return run
 
 
-def openvino(path):
+def openvino(path, names):
     import openvino
 
     # On processors with bfloat16 it would use that, which has too few digits for a logarithm's differences.
     model = openvino.Core().compile_model(path, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
-    return lambda image: [model(image)[name] for name in OUTPUTS]
+    return lambda image: [model(image)[name] for name in names]
 
 
-def ncnn(path):
+def ncnn(path, names):
     import ncnn
 
     # Importing pnnx would need PyTorch; its program does not.
@@ -70,12 +74,12 @@ def ncnn(path):
     def run(image):
         extractor = network.create_extractor()
         extractor.input("in0", ncnn.Mat(image[0]).clone())
-        return [np.array(extractor.extract(name)[1]) for name in ("out0", "out1")]
+        return [np.array(extractor.extract(f"out{place}")[1]) for place in range(len(names))]
 
     return run
 
 
-def mnn(path):
+def mnn(path, names):
     import MNN
 
     with tempfile.TemporaryDirectory() as folder:
@@ -83,11 +87,11 @@ def mnn(path):
         convert = "import sys, _tools; _tools.mnnconvert(sys.argv)"
         arguments = ["-f", "ONNX", "--modelFile", path, "--MNNModel", f"{folder}/awb.mnn"]
         subprocess.run([sys.executable, "-c", convert, *arguments], capture_output=True, check=True)
-        module = MNN.nn.load_module_from_file(f"{folder}/awb.mnn", ["image"], list(OUTPUTS))
+        module = MNN.nn.load_module_from_file(f"{folder}/awb.mnn", ["image"], list(names))
     return lambda image: [each.read().copy() for each in module([MNN.expr.const(image, image.shape, MNN.expr.NCHW)])]
 
 
-def tflite_micro(path):
+def tflite_micro(path, names):
     from tflite_micro import runtime
 
     interpreter = runtime.Interpreter.from_file(str(path), arena_size=4_000_000)
@@ -95,7 +99,7 @@ def tflite_micro(path):
     def run(image):
         interpreter.set_input(image, 0)
         interpreter.invoke()
-        return [interpreter.get_output(index) for index in range(len(OUTPUTS))]
+        return [interpreter.get_output(index) for index in range(len(names))]
 
     return run
 
@@ -112,12 +116,13 @@ RUNTIMES = {
 }
 
 
-def answers(run, images):
+def answers(load, path, images):
+    run = load(path, outputs_of(path))
     return np.array([np.concatenate([np.ravel(each) for each in run(image[None])]) for image in images], float)
 
 
 def differences(found, expected):
-    colors = found[:, :3], expected[:, :3]
+    colors = [np.delete(each, 3, axis=1).reshape(-1, 3) for each in (found, expected)]
     angles = np.degrees(np.arctan2(np.linalg.norm(np.cross(*colors), axis=1), np.einsum("ij,ij->i", *colors)))
     return angles.max(), np.abs(found[:, 3] / expected[:, 3] - 1).max()
 
@@ -139,7 +144,7 @@ def main():
     arguments = parser.parse_args()
     with np.load(arguments.thumbnails) as stored:
         images = {folder.resolve(): inputs_for(folder, stored[folder.name]) for folder in arguments.folders}
-    expected = {folder: answers(litert(folder / "model.tflite"), each) for folder, each in images.items()}
+    expected = {folder: answers(litert, folder / "model.tflite", each) for folder, each in images.items()}
 
     print("| Runtime | Format | float32, largest angle | int8, largest angle |\n|---|---|---|---|")
     failures = []
@@ -148,7 +153,7 @@ def main():
         cells = dict.fromkeys(LIMITS, "use float32")
         for stem in list(LIMITS)[: 1 + has_int8]:
             paths = [path for folder in images if (path := folder / f"{stem}.{suffix}").exists()]
-            found = [differences(answers(load(path), images[path.parent]), expected[path.parent]) for path in paths]
+            found = [differences(answers(load, path, images[path.parent]), expected[path.parent]) for path in paths]
             failures += [
                 (package, p, each)
                 for p, each in zip(paths, found, strict=True)

@@ -1,16 +1,31 @@
 """Install trained networks in the zoo: python scripts/update_zoo.py TRAINED.keras... [--scenes FOLDER]"""
 
 import os
+import tempfile
 from pathlib import Path
 
 import click
 
 from cc_sdk.cli.train_extra import require_train_extra
 from cc_sdk.errors import CCError
+from cc_sdk.modelfile.zoo import MAP_MODEL, WEIGHTS_FILE
 
 
 def training_scenes() -> Path | None:
     return Path(data, "thumbnails", "intel_tau") if (data := os.environ.get("CC_SDK_DATA")) else None
+
+
+def refresh_light_map() -> None:
+    """The map network holds a copy of chromanet, which is to be the zoo's."""
+    from cc_sdk.networks.chromanet_map import replace_estimator
+    from cc_sdk.networks.conversion import write_zoo_files
+    from cc_sdk.networks.saving import load_network, save_network
+
+    network, record = load_network(MAP_MODEL)
+    replace_estimator(network, load_network("chromanet")[0])
+    with tempfile.TemporaryDirectory() as folder:
+        save_network(network, record, Path(folder, WEIGHTS_FILE))
+        click.echo(f"Gave {write_zoo_files(Path(folder, WEIGHTS_FILE))} the new chromanet.")
 
 
 @click.command()
@@ -22,10 +37,13 @@ def main(trained: tuple[str, ...], scenes: str | None) -> None:
         require_train_extra("Updating the zoo")
         os.environ["KERAS_BACKEND"] = "tensorflow"
         from cc_sdk.networks.conversion import write_zoo_files
+        from cc_sdk.networks.saving import load_network
 
         for keras_path in trained:
             for path in sorted(write_zoo_files(keras_path, scenes=scenes).iterdir()):
                 click.echo(f"{path.stat().st_size:>9} {path}")
+        if any(load_network(path)[1].model == "chromanet" for path in trained):
+            refresh_light_map()
     except CCError as error:
         raise click.ClickException(str(error)) from error
 

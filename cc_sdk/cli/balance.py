@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from cc_sdk.cli.batch import describe, for_each_estimate, list_files
-from cc_sdk.cli.control_options import control_options
+from cc_sdk.cli.control_options import ManualEstimator, control_options
 from cc_sdk.cli.frame_options import frame_options
 from cc_sdk.errors import CCError
 from cc_sdk.files import Inputs, write_whole
@@ -17,8 +17,10 @@ from cc_sdk.frames import IMAGE_SUFFIXES, ResolvedFrame
 from cc_sdk.frames.reading import SourceFile, naming_errors
 from cc_sdk.pictures.file_types import HEIC, WRITTEN_TYPES
 from cc_sdk.pictures.linear_files import LINEAR_SUFFIXES
-from cc_sdk.runtime import Estimate, Estimator
-from cc_sdk.runtime.picture_files import Output, balanced_file
+from cc_sdk.runtime import Estimate, Estimator, LightMap
+from cc_sdk.runtime.light_map import checked_strength
+from cc_sdk.runtime.light_mapping import map_estimator
+from cc_sdk.runtime.picture_files import Output, balanced_file, light_for
 
 
 @click.command(context_settings={"token_normalize_func": str.lower})
@@ -26,7 +28,9 @@ from cc_sdk.runtime.picture_files import Output, balanced_file
 @control_options
 @click.option("-o", "--output", required=True, help="A file, or a folder for several inputs.")
 @click.option("--linear", is_flag=True, help="Write linear data, with no colour matrix or curve: .tif, .png or .npy.")
-@click.option("--side-by-side", is_flag=True, help="Put before on the left and after on the right.")
+@click.option("--local", is_flag=True, help="Balance each place for its own light, as a lamp and a window need.")
+@click.option("--strength", type=float, metavar="0..1", help="With --local: 0 is one light for all. [default: 1]")
+@click.option("--side-by-side", is_flag=True, help="Before and after. With --local, one light and the map between.")
 @click.option(
     "--format", "file_type", metavar="TYPE", help="For a folder. [default: a picture's own; jpg for raw files]"
 )
@@ -41,6 +45,8 @@ def command(
     estimator: Estimator,
     output: str,
     linear: bool,
+    local: bool,
+    strength: float | None,
     side_by_side: bool,
     file_type: str | None,
     bit_depth: int | None,
@@ -49,7 +55,8 @@ def command(
     **reading: Any,
 ) -> None:
     """White-balance photographs, develop raw files, or copy a DNG with a new white balance."""
-    wanted = Output("", linear, side_by_side, bit_depth, strip_metadata)
+    wanted = Output("", linear, side_by_side, bit_depth, strip_metadata, _local_strength(local, strength, estimator))
+    estimator = map_estimator(model, camera) if local else estimator
     chosen_suffix = file_type and f".{file_type.lower().lstrip('.')}"
     places = list_files(files, reading, recursive, Path(output))
     if _is_folder(output, several=len(files) > 1 or list(places) != list(files)):
@@ -63,14 +70,29 @@ def command(
     def balance(path: Path, source: SourceFile, frame: ResolvedFrame, estimate: Estimate) -> tuple[str, str | None]:
         target = targets[path]
         inputs.refuse_to_overwrite(target)
-        content, lost = balanced_file(source, frame, estimate, estimator, replace(wanted, suffix=target.suffix.lower()))
+        light = light_for(frame, estimate, estimator, wanted)
+        spread = f", spread {light.spread_deg:.1f} deg" if isinstance(light, LightMap) else ""
+        content, lost = balanced_file(source, frame, light, estimator, replace(wanted, suffix=target.suffix.lower()))
         _write(target, content, overwrite)
         return (
-            f"{path} -> {target}: {describe(estimate)}",
+            f"{path} -> {target}: {describe(estimate)}{spread}",
             f"{target} does not keep {'; '.join(lost)}." if lost else None,
         )
 
     for_each_estimate(list(places), estimator, reading, balance, whole=True)
+
+
+def _local_strength(local: bool, strength: float | None, estimator: Estimator) -> float | None:
+    if not local:
+        if strength is not None:
+            raise CCError("--strength goes with --local. To leave some of one warm light in, use --warmth.")
+        return None
+    if names := ["kelvin"] if isinstance(estimator, ManualEstimator) else estimator.controls.names:
+        raise CCError(
+            f"--{names[0].replace('_', '-')} is for one light, so it does not go with --local. "
+            "To keep a lamp a little warm, use --strength."
+        )
+    return 1.0 if strength is None else checked_strength(strength)
 
 
 def _check(output: Output, target: Path) -> None:
@@ -78,6 +100,8 @@ def _check(output: Output, target: Path) -> None:
         raise CCError("--side-by-side and --bit-depth 8 make a picture to look at, so they do not go with --linear.")
     if output.linear and output.suffix not in LINEAR_SUFFIXES:
         raise CCError(f"Linear data are written as {', '.join(LINEAR_SUFFIXES)}. Received: output={target}.")
+    if output.suffix == ".dng" and output.local_strength is not None:
+        raise CCError("A DNG's white balance is one light, so --local writes a picture or, with --linear, linear data.")
     if output.suffix == ".dng" and output != Output(".dng"):
         raise CCError("A DNG is copied as it is, so --side-by-side, --bit-depth and --strip-metadata do not apply.")
     if not output.linear and output.suffix not in (*WRITTEN_TYPES, ".dng"):

@@ -91,6 +91,16 @@ class GainField:
         rows, columns = map(Axis.on_corners, gains.shape, shape)
         return cls((GainGrid(planes[chosen], rows, columns),), shape, site_planes)
 
+    @classmethod
+    def from_cells(cls, gains: np.ndarray, shape: tuple[int, int], site_planes: np.ndarray) -> Self:
+        """From (rows, columns, 3) gains at the centres of cells that tile the frame."""
+        planes = gains.transpose(2, 0, 1)[(site_planes.ravel() + 1) // 2].astype(np.float32)
+        return cls((GainGrid(planes, *map(Axis.of_cells, gains.shape, shape)),), shape, site_planes)
+
+    def times(self, other: "GainField | None") -> "GainField":
+        """With another field of the same frame, if there is one."""
+        return self if other is None else GainField(self.grids + other.grids, self.shape, self.site_planes)
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         """As a (rows, columns, 4) map, which suits the same view at any size and in any pattern."""
         by_site = np.ones((self.site_planes.size, _MAP_SAMPLES, _MAP_SAMPLES), np.float32)

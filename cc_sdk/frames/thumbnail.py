@@ -28,6 +28,8 @@ class Thumbnail:
     """(H, W, 3) float32 linear RGB. Black and unusable cells are 0; white, or else the maximum, is 1."""
     fallback: str | None
     """None, or why the frame gave no usable signal."""
+    box: tuple[slice, slice] | None = None
+    """The rows and columns that it shows, if a mask selects so little that it is not of the whole frame."""
 
 
 def make_thumbnail(
@@ -52,8 +54,9 @@ def make_thumbnail(
     is_small_selection = mask is not None and _selects_little(samples, np.asarray(mask))
     # A small part of a scene need not have any shadows.
     frame.check(None if is_small_selection else samples)
-    if is_small_selection:
-        samples = _sample_around(frame, np.asarray(mask), per_axis)
+    box = _box_around(frame, np.asarray(mask)) if is_small_selection else None
+    if box is not None:
+        samples = sample_frame(frame, mask, per_axis, box)
     level = frame.clip_level if is_usual else clip_level(frame, samples)
     usable = samples.peak > 0
     if level is not None:
@@ -73,7 +76,7 @@ def make_thumbnail(
     if fallback is None and frame.encoding == "linear" and not all(cell.max() > 0 for cell in cells):
         fallback = "a colour channel has no signal"
     white = 1.0 if frame.encoding == "srgb" else frame.span or pixels.max() or 1.0
-    return Thumbnail((pixels / white).astype(np.float32, copy=False), fallback)
+    return Thumbnail((pixels / white).astype(np.float32, copy=False), fallback, box)
 
 
 def _as_in_srgb_copy(rgb: np.ndarray, usable: np.ndarray, peak: float) -> tuple[np.ndarray, np.ndarray]:
@@ -88,11 +91,10 @@ def _selects_little(samples: Samples, mask: np.ndarray) -> bool:
     return bool(may_be_small and 0 < np.count_nonzero(mask) < _SMALL_SELECTION * mask.size)
 
 
-def _sample_around(frame: Frame, mask: np.ndarray, per_axis: int) -> Samples:
-    """Sample only the box around what the mask selects, a grey card perhaps."""
+def _box_around(frame: Frame, mask: np.ndarray) -> tuple[slice, slice]:
+    """The box around what the mask selects, a grey card perhaps."""
     rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
-    box = frame.window(rows[0], columns[0], rows[-1] + 1, columns[-1] + 1)
-    return sample_frame(frame, mask, per_axis, box)
+    return frame.window(rows[0], columns[0], rows[-1] + 1, columns[-1] + 1)
 
 
 def _why_unusable(frame: Frame, samples: Samples, usable: np.ndarray) -> str | None:

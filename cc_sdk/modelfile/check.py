@@ -16,6 +16,7 @@ PROBE_COUNT = 12
 DRIFT_LIMITS_DEG = {"float32": (0.01, 0.01), "float16": (0.05, 0.2), "int8": (0.5, 1.5)}
 _EXPECTED_ERROR_TOLERANCE = {"float32": 0.01, "float16": 0.05, "int8": 0.5}
 _PATCHES_PER_SIDE = 8
+MAP_PLACES = np.s_[..., 3::13, 3::13, :]
 
 
 def probe_images(height: int, width: int) -> np.ndarray:
@@ -33,6 +34,13 @@ def probe_images(height: int, width: int) -> np.ndarray:
     shading = random.uniform(0.9, 1.1, (PROBE_COUNT, height, width, 1))
     lights = np.linspace((0.9, 1, 0.35), (0.4, 1, 0.9), PROBE_COUNT)
     return surfaces[:, rows][:, :, columns] * shading * lights[:, None, None]
+
+
+def mixed_probe_images(height: int, width: int) -> np.ndarray:
+    """(2, H, W, 3) grey patchworks under a lamp and daylight, side by side and one above the other."""
+    greys = probe_images(height, width)[:2, ..., 1:2]
+    shares = np.clip(np.indices((height, width)) / [[[height]], [[width]]] * 4 - 1.5, 0, 1)[..., None]
+    return greys * (shares * (0.9, 1, 0.35) + (1 - shares) * (0.45, 1, 0.65))
 
 
 def check_model(model: LoadedModel) -> None:
@@ -57,9 +65,21 @@ def check_model(model: LoadedModel) -> None:
         np.array(errors[:-1], float), from_keras[:, 3], rtol=_EXPECTED_ERROR_TOLERANCE[record.precision], atol=1e-3
     ):
         fault = "its expected error is not the one that Keras gives"
+    elif model.map_size and not (map_drift := _map_drift_deg(model, constants)) <= max_limit:
+        fault = f"its light map is up to {map_drift:.3f} degrees from Keras, where {max_limit} is allowed"
     if fault:
         remedy = "It is damaged or was converted wrongly" if record.precision == "float32" else "Try float32"
         raise CCError(f"The {record.precision} file of {record.model} fails its check: {fault}. {remedy}.")
+
+
+def _map_drift_deg(model: LoadedModel, constants: CameraConstants) -> float:
+    probes = mixed_probe_images(*model.input_size) @ constants.network_to_camera.T
+    maps = np.array([model.run_map(probe)[1] for probe in probes])[MAP_PLACES]
+    try:
+        from_keras = np.array(model.record.probe_maps, float).reshape(maps.shape)
+    except (TypeError, ValueError) as error:
+        raise CCError("The model's record is damaged: its probe_maps do not fit. Export it again.") from error
+    return float(angle_deg(maps, np.maximum(from_keras @ constants.network_to_camera.T, CHANNEL_FLOOR)).max())
 
 
 def _stored_outputs(model: LoadedModel) -> np.ndarray:

@@ -8,7 +8,8 @@ from cc_sdk.cameras import REFERENCE_DAYLIGHT, Camera
 from cc_sdk.color import unit_length
 
 INPUT_NAME = "image"
-OUTPUT_NAMES = ("illuminant", "expected_error_deg")
+# A model has the first one, two or three.
+OUTPUT_NAMES = ("illuminant", "expected_error_deg", "light_map")
 # The smallest channel of an illuminant before its last scaling, so that dividing by it is always safe.
 CHANNEL_FLOOR = 1e-3
 # The expected error for an all-zero input: about the angle between daylight and tungsten.

@@ -51,17 +51,26 @@ class LoadedModel:
         except Exception as error:  # ONNX Runtime's exceptions share no root.
             raise CCError(f"The .{file_format} runtime cannot load the model: {error}") from error
         names = self._session.names
-        if names not in ([INPUT_NAME, OUTPUT_NAMES[0]], [INPUT_NAME, *OUTPUT_NAMES]):
-            raise CCError(f"A model maps {INPUT_NAME} to {' and '.join(OUTPUT_NAMES)}, in order. Received: {names}.")
+        if len(names) < 2 or names != [INPUT_NAME, *OUTPUT_NAMES][: len(names)]:
+            raise CCError(f"A model maps {INPUT_NAME} to {', '.join(OUTPUT_NAMES)}, in order. Received: {names}.")
         self.input_size: tuple[int, int] = self._session.input_shape[1:3]
         self.predicts_error = OUTPUT_NAMES[1] in names
+        self.map_size = self.input_size if OUTPUT_NAMES[2] in names else None
 
     def run(self, thumbnail: np.ndarray) -> tuple[np.ndarray, float | None]:
         """The unit-length illuminant and any expected error in degrees, for an (H, W, 3) linear thumbnail."""
+        illuminant, *others = self._outputs(thumbnail)
+        return illuminant[0].astype(np.float64), others[0].item() if others else None
+
+    def run_map(self, thumbnail: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The illuminant and the (H, W, 3) light map of a model that has one."""
+        illuminant, _, lights = self._outputs(thumbnail)
+        return illuminant[0].astype(np.float64), lights[0].astype(np.float64)
+
+    def _outputs(self, thumbnail: np.ndarray) -> list[np.ndarray]:
         if thumbnail.shape != (*self.input_size, 3):
             raise CCError(f"This model takes {(*self.input_size, 3)}. Received: shape={thumbnail.shape}.")
         try:
-            illuminant, *expected_error = self._session.run(np.ascontiguousarray(thumbnail[None], np.float32))
+            return self._session.run(np.ascontiguousarray(thumbnail[None], np.float32))
         except Exception as error:
             raise CCError(f"The .{self.file_format} runtime cannot run the model: {error}") from error
-        return illuminant[0].astype(np.float64), expected_error[0].item() if expected_error else None

@@ -34,6 +34,8 @@ class ModelRecord:
     input_convention: str = INPUT_CONVENTION
     probe_outputs: list[list[float]] | None = None
     """In exported files: what Keras gave for each of `check.probe_images`, as R, G, B and any expected error."""
+    probe_maps: list[float] | None = None
+    """In a light map's files: what Keras gave for `check.mixed_probe_images` at `check.MAP_PLACES`, flattened."""
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from cc_sdk.files import PathLike, bundled_folder
 
 WEIGHTS_FILE = "weights.keras"
+MAP_MODEL = "chromanet_map"
 
 
 def zoo_names() -> list[str]:

@@ -8,11 +8,12 @@ import numpy as np
 import tensorflow as tf
 
 from cc_sdk.cameras import REFERENCE_CAMERA, Camera, CameraLike
+from cc_sdk.color import unit_length
 from cc_sdk.datasets import load_scenes
 from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike, bundled_folder, refuse_to_overwrite, write_whole
 from cc_sdk.modelfile.baking import bake, require_matching_camera, write_checked
-from cc_sdk.modelfile.check import check_model, probe_images
+from cc_sdk.modelfile.check import MAP_PLACES, check_model, mixed_probe_images, probe_images
 from cc_sdk.modelfile.loaded import FILE_FORMATS, LoadedModel, format_of
 from cc_sdk.modelfile.record import ModelRecord
 from cc_sdk.modelfile.zoo import WEIGHTS_FILE, file_name
@@ -43,7 +44,9 @@ def export_network(
     assumed = ModelRecord(Path(keras_path).stem, "native" if profile is None else "reference")
     network, record = load_network(keras_path, assumed)
     require_matching_camera(record, profile)
-    record = replace(record, precision=precision, probe_outputs=_probe_outputs(network))
+    record = replace(
+        record, precision=precision, probe_outputs=_probe_outputs(network), probe_maps=_probe_maps(network)
+    )
     return write_checked(bake(convert(wrap(network), file_format), file_format, record, profile), path)
 
 
@@ -57,7 +60,7 @@ def write_zoo_files(keras_path: PathLike, folder: PathLike | None = None, scenes
     folder = Path(folder) if folder else bundled_folder("models") / record.model
     record = replace(record, model=folder.name)
     camera = Camera.load(REFERENCE_CAMERA) if record.space == "reference" else None
-    exported = replace(record, probe_outputs=_probe_outputs(network))
+    exported = replace(record, probe_outputs=_probe_outputs(network), probe_maps=_probe_maps(network))
     graph = wrap(network)
     files = {file_name(kind): bake(convert(graph, kind), kind, exported, camera) for kind in FILE_FORMATS}
     if layers := int8_layers(network):
@@ -80,7 +83,13 @@ def _probe_outputs(network: keras.Model) -> list[list[float]]:
     if keras.backend.backend() != "tensorflow":
         raise CCError(f"Conversion needs KERAS_BACKEND=tensorflow. Received: backend={keras.backend.backend()}.")
     probes = np.maximum(probe_images(*input_size(network)), 0).astype(np.float32)
-    outputs = np.array([np.concatenate(run_network(network, tf.constant(probe[None])), axis=1)[0] for probe in probes])
+    outputs = np.array([np.hstack(run_network(network, tf.constant(probe[None]))[:2])[0] for probe in probes])
     if not (np.isfinite(outputs).all() and outputs[:, :3].any(axis=1).all()):
         raise CCError("A network must give a finite colour for any image, masked pixels (0, 0, 0) included.")
     return [[float(f"{value:.7g}") for value in row] for row in outputs]
+
+
+def _probe_maps(network: keras.Model) -> list[float] | None:
+    probes = mixed_probe_images(*input_size(network)).astype(np.float32)
+    maps = [each for probe in probes for each in run_network(network, tf.constant(probe[None]))[2:]]
+    return unit_length(np.array(maps)[MAP_PLACES]).round(6).ravel().tolist() if maps else None

@@ -59,9 +59,11 @@ def _to_tflite(graph: tf.types.experimental.PolymorphicFunction) -> bytes:
     constants = {index: values.tobytes() for index, values in tflite_graph.float_constants(model).items()}
     for name, index in _find_markers(constants).items():
         tensors[index].name = name.encode()
-    for operator in subgraph.operators:
-        if len(operator.inputs) > 1 and (kernel := tensors[operator.inputs[1]].name).endswith(b"/kernel"):
-            tensors[operator.outputs[0]].name = kernel.removesuffix(b"/kernel")
+    # A light map goes through the inverse too, so only a matrix's first result takes its name.
+    results = {tensors[op.inputs[1]].name: op.outputs[0] for op in subgraph.operators[::-1] if len(op.inputs) > 1}
+    for kernel, index in results.items():
+        if kernel.endswith(b"/kernel"):
+            tensors[index].name = kernel.removesuffix(b"/kernel")
 
     ends = dict(zip((INPUT_NAME, *OUTPUT_NAMES), (*subgraph.inputs, *subgraph.outputs), strict=False))
     for name, index in ends.items():

@@ -15,8 +15,9 @@ from cc_sdk.modelfile import tflite_graph
 
 _ELEMENTWISE = {"ABS": "Abs", "ADD": "Add", "DIV": "Div", "EXP": "Exp", "LOG": "Log", "MAXIMUM": "Max"}
 _ELEMENTWISE |= {"MINIMUM": "Min", "MUL": "Mul", "NEG": "Neg", "RELU": "Relu", "SQRT": "Sqrt", "SUB": "Sub"}
+_ELEMENTWISE |= {"LOGISTIC": "Sigmoid"}
 _POOLINGS = {"AVERAGE_POOL_2D": "AveragePool", "MAX_POOL_2D": "MaxPool"}
-_CHANNELS_FIRST = (0, 3, 1, 2)
+_CHANNELS_FIRST, _CHANNELS_LAST = (0, 3, 1, 2), (0, 2, 3, 1)
 _ACTIVATIONS = {schema.ActivationFunctionType.NONE: None, schema.ActivationFunctionType.RELU: "Relu"}
 
 
@@ -57,7 +58,8 @@ class _Translator:
         kind, (output,) = tflite_graph.operator_name(self.model, operator), operator.outputs[:1]
         activation = getattr(operator.builtinOptions, "fusedActivationFunction", schema.ActivationFunctionType.NONE)
         is_end = output in self.graph.outputs
-        if activation not in _ACTIVATIONS or (kind == "RESHAPE") != is_end or len(self.shape(output)) != 4 - 2 * is_end:
+        is_flat = is_end and kind == "RESHAPE"
+        if activation not in _ACTIVATIONS or len(self.shape(output)) != 4 - 2 * is_flat:
             raise NotPortable(kind)
         first_node = len(self.nodes)
         result = self._operation(kind, list(operator.inputs), operator.builtinOptions, self.shape(output))
@@ -65,6 +67,8 @@ class _Translator:
             result = self._node(rectifier, [result])
         for number, node in enumerate(self.nodes[first_node:]):
             node.name = self.name(output) + "/relu" * number
+        if is_end and not is_flat:
+            self._node("Transpose", [result], perm=_CHANNELS_LAST)
         if is_end:
             self.nodes[-1].output[0] = self.name(output)
         self.results[output] = result
@@ -77,13 +81,16 @@ class _Translator:
         source, source_shape = [self._operand(inputs[0])], self.shape(inputs[0])
         if kind == "RSQRT":
             return self._node("Reciprocal", [self._node("Sqrt", source)])
-        if kind == "RESHAPE" and source_shape[1:3] == [1, 1]:
+        if kind == "RESHAPE" and source_shape[1:3] == [1, 1] and len(shape) == 2:
             return self._node("Flatten", source)
         if kind == "MEAN" and self._integers(inputs[1]) == [1, 2]:
             return self._node("GlobalAveragePool", source)
         if kind in _POOLINGS and options.padding == schema.Padding.VALID:
             window, strides = [options.filterHeight, options.filterWidth], [options.strideH, options.strideW]
             return self._node(_POOLINGS[kind], source, kernel_shape=window, strides=strides)
+        if kind == "RESIZE_BILINEAR" and options.halfPixelCenters:
+            scales = np.divide(shape, source_shape, dtype=np.float32)[list(_CHANNELS_FIRST)]
+            return self._node("Resize", [*source, "", self._constant(f"{scales}", scales)], mode="linear")
         if kind == "SLICE" and shape[3] == source_shape[3]:
             starts = np.array(self._integers(inputs[1])[1:3])
             bounds = (starts, starts + shape[1:3], np.array([2, 3]))

@@ -38,10 +38,10 @@ def run_network(network: keras.Model, image: tf.Tensor) -> list[tf.Tensor]:
         outputs = [outputs[name] for name in OUTPUT_NAMES if name in outputs]
     outputs = keras.tree.flatten(outputs)
     shapes = [tuple(output.shape) for output in outputs]
-    if shapes not in ([(1, 3)], [(1, 3), (1, 1)]):
+    if shapes not in ([(1, 3)], [(1, 3), (1, 1)], [(1, 3), (1, 1), tuple(image.shape)]):
         raise CCError(
-            f"A network gives {OUTPUT_NAMES[0]} [B, 3] and may give {OUTPUT_NAMES[1]} [B, 1], in that order or as a "
-            f"dict. Received: output shapes {shapes}."
+            f"A network gives {OUTPUT_NAMES[0]} [B, 3] and may give {OUTPUT_NAMES[1]} [B, 1] and then "
+            f"{OUTPUT_NAMES[2]} [B, H, W, 3], in that order or as a dict. Received: output shapes {shapes}."
         )
     return outputs
 
@@ -57,16 +57,20 @@ def wrap(network: keras.Model) -> Callable:
         image = tf.nn.relu(_apply_matrix(MARKERS.camera_to_network, image, "ccm"))
         is_black = _is_black(image)
         # The network sees white in place of black: a NaN from it would survive being multiplied by 0.
-        estimate, *expected_error = run_network(network, image + is_black)
-        estimate = unit_length(tf.reshape(estimate, (1, 1, 1, 3)))
-        estimate = _apply_matrix(MARKERS.network_to_camera, estimate, "ccm_inverse")
-        estimate = unit_length(tf.maximum(estimate, CHANNEL_FLOOR))
-        illuminant = estimate + (tf.constant(MARKERS.daylight_white, tf.float32) - estimate) * is_black
-        errors = [tf.maximum(tf.reshape(each, (1, 1, 1, 1)), is_black * NO_SIGNAL_ERROR_DEG) for each in expected_error]
+        estimate, *others = run_network(network, image + is_black)
+        illuminant = _for_camera(tf.reshape(estimate, (1, 1, 1, 3)), is_black)
+        errors = [tf.maximum(tf.reshape(each, (1, 1, 1, 1)), is_black * NO_SIGNAL_ERROR_DEG) for each in others[:1]]
         outputs = [tf.reshape(each, (1, -1)) for each in (illuminant, *errors)]
+        outputs += [_for_camera(each, is_black) for each in others[1:]]
         return dict(zip(OUTPUT_NAMES, outputs, strict=False))
 
     return graph
+
+
+def _for_camera(lights: tf.Tensor, is_black: tf.Tensor) -> tf.Tensor:
+    lights = _apply_matrix(MARKERS.network_to_camera, unit_length(lights), "ccm_inverse")
+    lights = unit_length(tf.maximum(lights, CHANNEL_FLOOR))
+    return lights + (tf.constant(MARKERS.daylight_white, tf.float32) - lights) * is_black
 
 
 def _apply_matrix(matrix: np.ndarray, image: tf.Tensor, name: str) -> tf.Tensor:

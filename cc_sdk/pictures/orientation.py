@@ -15,3 +15,8 @@ def upright_view(pixels: np.ndarray, orientation: int) -> np.ndarray:
     if orientation in (3, 4, 6, 7):
         pixels = pixels[::-1]
     return pixels.swapaxes(0, 1) if orientation in (5, 6, 7, 8) else pixels
+
+
+def stored_view(pixels: np.ndarray, orientation: int) -> np.ndarray:
+    """The inverse of `upright_view`. Only the two quarter turns are not their own."""
+    return upright_view(pixels, {6: 8, 8: 6}.get(orientation, orientation))

@@ -62,6 +62,11 @@ class Estimator:
             calibrated(self._given_camera, " and ".join(self.controls.names))
         self.controls.mode_range(self.camera or self._baked_camera)
 
+    @property
+    def network(self) -> LoadedModel | None:
+        """The network, if it is settled before any frame."""
+        return self._network
+
     def __reduce__(self) -> tuple[Any, tuple]:
         """For process pools: the other side loads its own interpreter."""
         return partial(type(self), **vars(self.controls)), (self.model, self._given_camera)

@@ -1,7 +1,8 @@
 """White balance for finished photographs: gains in linear sRGB, at the picture's own brightness."""
 
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from typing import Self
 
 import cv2
@@ -10,7 +11,9 @@ import numpy as np
 from cc_sdk.color import SRGB_TO_XYZ
 from cc_sdk.frames import Frame, make_thumbnail
 from cc_sdk.pictures.color_space import SRGB, ColorSpace
+from cc_sdk.pictures.orientation import stored_view
 from cc_sdk.pictures.picture import Recolor
+from cc_sdk.runtime.light_map import Light, LightMap, cell_field
 from cc_sdk.runtime.strips import strips
 
 # As a share of the brightest linear light; code 240 of 255. From here up, a channel is more and more surely clipped.
@@ -23,19 +26,38 @@ class Correction:
     """One set of gains, for a photograph and for all that must look like it: its other frames, views and previews."""
 
     gains: np.ndarray
-    """For R, G and B in linear sRGB, whatever the picture's own primaries, so that all copies of it come out alike."""
+    """For R, G and B in linear sRGB, whatever the picture's own primaries, so that all copies of it come out alike.
+
+    With a light map they are (h, w, 3), for cells that tile the picture.
+    """
 
     @classmethod
-    def of(cls, frame: Frame, illuminant: np.ndarray) -> Self:
+    def of(cls, frame: Frame, light: Light) -> Self:
         """The gains that remove the cast and keep this frame's mean luminance."""
+        if isinstance(light, LightMap):
+            # A grey keeps its luminance under either light, so that neither side of the picture is darkened.
+            gains = (light.rgb @ SRGB_TO_XYZ[1])[..., None] / light.rgb
+            luminance = SRGB_TO_XYZ[1] * make_thumbnail(frame, gains.shape[:2]).pixels
+            return cls(gains * (luminance.sum() / (luminance * gains).sum() if luminance.any() else 1))
         mean = make_thumbnail(frame, (8, 8)).pixels.mean(axis=(0, 1))
-        luminance = SRGB_TO_XYZ[1] * (mean if mean.any() else illuminant)
-        return cls(luminance.sum() / (luminance / illuminant).sum() / illuminant)
+        luminance = SRGB_TO_XYZ[1] * (mean if mean.any() else light)
+        return cls(luminance.sum() / (luminance / light).sum() / light)
+
+    def as_stored(self, orientation: int) -> Self:
+        """For the pixels that this EXIF code turns into the frame."""
+        return self if self.gains.ndim == 1 else replace(self, gains=stored_view(self.gains, orientation))
+
+    def _scaling(self, frame: Frame, strip_height: int) -> Callable[[np.ndarray], np.ndarray]:
+        """Multiplies the frame's strips by their gains, if it is given them in order."""
+        if self.gains.ndim == 1:
+            return partial(cv2.transform, m=np.diag(self.gains[frame.site_colors]))
+        gains = cell_field(self.gains, frame).strips(strip_height, np.ones(3, np.float32))
+        return lambda linear: linear * next(gains).reshape(linear.shape)
 
     def apply(self, frame: Frame, out: np.ndarray) -> None:
         """Write the corrected picture to `out`, in its own colour space and over the range of `out`. Alpha is kept."""
         order, space = frame.site_colors, frame.color_space
-        gains = np.diag(self.gains[order])
+        scale = self._scaling(frame, strips(out)[0].stop)
         to_srgb = None if space.to_srgb is None else space.to_srgb[np.ix_(order, order)]
         # Linear floats go on above white, and have no highlights to mend.
         is_unbounded = space.is_linear and frame.pixels.dtype.kind == "f"
@@ -43,7 +65,7 @@ class Correction:
         for rows in strips(out):
             linear = _decode(frame, frame.pixels[rows, :, :3], table)
             linear = linear if to_srgb is None else cv2.transform(linear, to_srgb)
-            scaled = cv2.transform(linear, gains)
+            scaled = scale(linear)
             scaled = scaled if is_unbounded else _keep_highlights(linear, scaled, space.peak)
             scaled = scaled if to_srgb is None else cv2.transform(scaled, np.linalg.inv(to_srgb))
             out[rows, :, :3] = _encode(scaled, space, out.dtype)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from cc_sdk.errors import CCError
 from cc_sdk.frames import Frame, ResolvedFrame
 from cc_sdk.frames.image_files import frame_of
 from cc_sdk.frames.reading import SourceFile
@@ -17,8 +18,10 @@ from cc_sdk.pictures.picture import Metadata, Page, Picture, Recolor
 from cc_sdk.pictures.writing import write_picture
 from cc_sdk.runtime.estimate import Estimate
 from cc_sdk.runtime.estimator import Estimator
+from cc_sdk.runtime.light_map import LightMap, checked_light
+from cc_sdk.runtime.light_mapping import light_map_of
 from cc_sdk.runtime.photograph import Correction, recoloring
-from cc_sdk.runtime.rendering import render, render_linear, render_unbalanced
+from cc_sdk.runtime.rendering import render, render_light_map, render_linear, render_unbalanced
 
 
 @dataclass(frozen=True)
@@ -30,13 +33,22 @@ class Output:
     side_by_side: bool = False
     bit_depth: int | None = None
     strip_metadata: bool = False
+    local_strength: float | None = None
+    """How much of a light map to take out, or None for one light."""
+
+
+def light_for(frame: ResolvedFrame, estimate: Estimate, estimator: Estimator, output: Output) -> Estimate | LightMap:
+    """What `output` wants taken out of a frame."""
+    if output.local_strength is None:
+        return estimate
+    return light_map_of(frame, estimate, estimator).with_strength(output.local_strength)
 
 
 def balanced_file(
-    source: SourceFile, frame: ResolvedFrame, estimate: Estimate, estimator: Estimator, output: Output
+    source: SourceFile, frame: ResolvedFrame, light: Estimate | LightMap, estimator: Estimator, output: Output
 ) -> tuple[bytes, list[str]]:
-    """The new file, and the names of what it lacks of the old one. `frame` and `estimate` are of the main page."""
-    picture = source.picture
+    """The new file, and the names of what it lacks of the old one. `frame` and `light` are of the main page."""
+    picture, estimate = source.picture, _one(light)
     if output.suffix == ".dng":
         # A photograph's estimate has no such value, and is refused with every other file that is no DNG.
         neutral = estimate.to_as_shot_neutral() if picture is None else ()
@@ -44,20 +56,26 @@ def balanced_file(
     count = sum(not page.is_preview for page in picture.pages) if picture else 1
     other_pages = [f"the other pages or frames ({count - 1})"] if count > 1 else []
     if output.linear:
-        return encode_linear(render_linear(frame, estimate), output.suffix), other_pages + _not_in_linear_data(picture)
+        return encode_linear(render_linear(frame, light), output.suffix), other_pages + _not_in_linear_data(picture)
 
     def write(new: Picture, recolor: Recolor = lambda pixels: pixels) -> tuple[bytes, list[str]]:
         options: dict[str, Any] = {"bit_depth": output.bit_depth, "strip_metadata": output.strip_metadata}
         return write_picture(new, WRITTEN_TYPES[output.suffix], recolor, **options)
 
     if picture and frame.encoding == "srgb" and not output.side_by_side:
-        return write(*_balanced_photograph(picture, frame, estimate, estimator, output))
-    content, lost = write(Picture([_rendered_page(source, frame, estimate, output)]))
+        if picture.plays is not None and count > 1 and isinstance(light, LightMap):
+            raise CCError("Things move in an animation, so one light map does not fit it. Leave out --local.")
+        return write(*_balanced_photograph(picture, frame, light, estimator, output))
+    content, lost = write(Picture([_rendered_page(source, frame, light, output)]))
     return content, other_pages + lost
 
 
+def _one(light: Estimate | LightMap) -> Estimate:
+    return light.estimate if isinstance(light, LightMap) else light
+
+
 def _balanced_photograph(
-    picture: Picture, frame: ResolvedFrame, estimate: Estimate, estimator: Estimator, output: Output
+    picture: Picture, frame: ResolvedFrame, light: Estimate | LightMap, estimator: Estimator, output: Output
 ) -> tuple[Picture, Recolor]:
     """Pages each get their own estimate. An animation gets one, from its first frame with a signal, and no flicker."""
     levels: dict[str, Any] = {"black_level": frame.black_level, "encoding": "srgb"}
@@ -65,11 +83,11 @@ def _balanced_photograph(
 
     def own_correction(page: Page) -> Correction | None:
         own = estimator.resolve(frame_of(page, copy=False), white_level=stated_white, **levels)
-        light = estimator(own)
-        return None if light.fallback else Correction.of(own, light.rgb)
+        found = light_for(own, estimator(own), estimator, output)
+        return None if found.fallback else Correction.of(own, checked_light(found)).as_stored(page.orientation)
 
-    main = Correction.of(frame, estimate.rgb)
-    if picture.plays is not None and estimate.fallback:
+    main = Correction.of(frame, checked_light(light)).as_stored(picture.pages[0].orientation)
+    if picture.plays is not None and light.fallback:
         main = next(filter(None, map(own_correction, picture.pages[1:])), main)
     pages, correction = [], main
     for index, page in enumerate(picture.pages):
@@ -92,10 +110,14 @@ def _corrected(page: Page, stored: Frame, correction: Correction, output: Output
     return replace(page, pixels=out, is_finished=True)
 
 
-def _rendered_page(source: SourceFile, frame: ResolvedFrame, estimate: Estimate, output: Output) -> Page:
-    pixels = render(frame, estimate, bit_depth=output.bit_depth or 8)
+def _rendered_page(source: SourceFile, frame: ResolvedFrame, light: Estimate | LightMap, output: Output) -> Page:
+    bit_depth = output.bit_depth or 8
+    pixels = render(frame, light, bit_depth=bit_depth)
     if output.side_by_side:
-        pixels = np.hstack([render_unbalanced(frame, estimate, bit_depth=output.bit_depth or 8), pixels])
+        panels = [render_unbalanced(frame, _one(light), bit_depth=bit_depth)]
+        if isinstance(light, LightMap):
+            panels += [render(frame, light.estimate, bit_depth=bit_depth), render_light_map(frame, light, pixels)]
+        pixels = np.hstack([*panels, pixels])
     described = source.picture.pages[0].metadata if source.picture else Metadata(_raw_files_tags(source))
     shot = described.exif and exif.of_the_shot(described.exif)
     metadata = Metadata(shot, described.xmp, described.iptc, None, described.comment, described.dpi)

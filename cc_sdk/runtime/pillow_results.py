@@ -7,6 +7,7 @@ import numpy as np
 from cc_sdk.frames import ResolvedFrame
 from cc_sdk.pictures import exif, previews
 from cc_sdk.pictures.pillow_images import metadata_of
+from cc_sdk.runtime.light_map import Light
 from cc_sdk.runtime.photograph import Correction, recoloring
 
 if TYPE_CHECKING:
@@ -16,9 +17,7 @@ if TYPE_CHECKING:
 _STALE = ("transparency", "background", "photoshop", "mp", "mpoffset", "adobe", "adobe_transform")
 
 
-def like_pillow_image(
-    original: "Image.Image", pixels: np.ndarray, frame: ResolvedFrame, light: np.ndarray
-) -> "Image.Image":
+def like_pillow_image(original: "Image.Image", pixels: np.ndarray, frame: ResolvedFrame, light: Light) -> "Image.Image":
     """`pixels` with the original's `info`, in which the EXIF preview has the new colours."""
     from PIL import Image
 

@@ -14,6 +14,7 @@ from cc_sdk.frames.shading import ShadingLike
 from cc_sdk.pictures.orientation import upright
 from cc_sdk.pictures.pillow_images import is_pillow_image
 from cc_sdk.runtime.estimate import Estimate, checked_illuminant
+from cc_sdk.runtime.light_map import Light, LightMap, checked_light
 from cc_sdk.runtime.photograph import Correction
 from cc_sdk.runtime.pillow_results import like_pillow_image
 from cc_sdk.runtime.strips import strips
@@ -26,7 +27,9 @@ _MOST_GAIN = 32
 _TABLE_TOP = 65535
 
 
-def render(img: ImageLike, estimate: Estimate | ArrayLike, *, shading: ShadingLike = None, bit_depth: int = 8) -> Any:
+def render(
+    img: ImageLike, estimate: Estimate | LightMap | ArrayLike, *, shading: ShadingLike = None, bit_depth: int = 8
+) -> Any:
     """An upright, white-balanced picture: uint8 RGB, or uint16 with `bit_depth=16`. A Pillow image comes back as one.
 
     Raw data get demosaicing, gains, the camera's colour matrix to sRGB, an automatic exposure and a soft shoulder.
@@ -37,26 +40,29 @@ def render(img: ImageLike, estimate: Estimate | ArrayLike, *, shading: ShadingLi
     # Pillow has no 16-bit RGB.
     gives_pillow_image = bit_depth == 8 and is_pillow_image(img)
     if is_pillow_image(img):
-        from PIL import ImageOps
+        from PIL import ExifTags, ImageOps
 
+        if isinstance(estimate, LightMap):
+            estimate = estimate.upright(img.getexif().get(ExifTags.Base.Orientation, 1))
         img = ImageOps.exif_transpose(img)
     frame = resolve_for(img, estimate, shading=shading)
-    if not isinstance(estimate, Estimate):
+    light = checked_light(estimate)
+    if isinstance(estimate, LightMap):
+        estimate = estimate.estimate
+    elif not isinstance(estimate, Estimate):
         estimate = Estimate(checked_illuminant(estimate), "given", frame.camera)
     dtype = np.dtype(np.uint8 if bit_depth == 8 else np.uint16)
     if frame.encoding == "srgb":
         picture = np.empty(frame.pixels.shape, dtype)
-        Correction.of(frame, estimate.rgb).apply(frame, picture)
+        Correction.of(frame, light).apply(frame, picture)
         picture = _upright_rgb(picture, frame)
     else:
-        picture = _developed(frame, estimate, dtype)
-    return like_pillow_image(cast(Any, img), picture, frame, estimate.rgb) if gives_pillow_image else picture
+        picture = _developed(frame, estimate, light, dtype)
+    return like_pillow_image(cast(Any, img), picture, frame, light) if gives_pillow_image else picture
 
 
-def _developed(frame: ResolvedFrame, estimate: Estimate, dtype: np.dtype) -> np.ndarray:
-    balanced = _balanced(frame, estimate)
-    camera = estimate.camera
-    matrix = _TYPICAL_CAMERA_TO_SRGB if camera is None else camera.camera_to_srgb(estimate.rgb)
+def _developed(frame: ResolvedFrame, estimate: Estimate, light: Light, dtype: np.dtype) -> np.ndarray:
+    balanced, matrix = _balanced(frame, light), _camera_to_srgb(estimate)
     white = float(balanced.max()) or 1.0
     if frame.white_level is not None:
         white = max(white, frame.dtype_white / _MOST_GAIN) if estimate.fallback is None else frame.dtype_white
@@ -70,27 +76,43 @@ def _developed(frame: ResolvedFrame, estimate: Estimate, dtype: np.dtype) -> np.
     return picture if frame.cfa is None else _without_color_fringes(picture)
 
 
+def _camera_to_srgb(estimate: Estimate) -> np.ndarray:
+    return _TYPICAL_CAMERA_TO_SRGB if estimate.camera is None else estimate.camera.camera_to_srgb(estimate.rgb)
+
+
+def render_light_map(frame: ResolvedFrame, lights: LightMap, like: np.ndarray) -> np.ndarray:
+    """A grey wall under these lights, balanced for the one estimate, as a picture to put beside `like`."""
+    wall = lights.upright(frame.orientation).rgb / lights.estimate.rgb
+    if frame.encoding != "srgb":
+        wall = np.maximum(wall @ _camera_to_srgb(lights.estimate).T, 0)
+    wall = np.minimum(wall * (2 * _MID_GREY) / (wall @ SRGB_TO_XYZ[1])[..., None], 1)
+    codes = frame.color_space.to_codes(wall) if frame.encoding == "srgb" else linear_to_srgb(wall)
+    picture = np.full_like(like, white := np.iinfo(like.dtype).max)
+    picture[..., :3] = cv2.resize(np.rint(codes * white).astype(like.dtype), like.shape[1::-1])
+    return picture
+
+
 def render_unbalanced(img: ImageLike, estimate: Estimate, bit_depth: int = 8) -> np.ndarray:
     """The "before" of `render`: a camera's raw data at its fixed daylight balance, anything else with no gains."""
     light = np.ones(3) if estimate.camera is None else estimate.camera.daylight_white
     return render(img, replace(estimate, rgb=light), bit_depth=bit_depth)
 
 
-def render_linear(img: ImageLike, estimate: Estimate) -> np.ndarray:
+def render_linear(img: ImageLike, estimate: Estimate | LightMap) -> np.ndarray:
     """Upright, white-balanced linear RGB in the input's colour space. 8-bit data and photographs become uint16."""
-    frame = resolve_for(img, estimate)
+    frame, light = resolve_for(img, estimate), checked_light(estimate)
     if frame.encoding == "srgb":
         space = frame.color_space
-        linear = space.to_linear(_balanced(frame, estimate)[..., :3] / np.float32(frame.dtype_white))
+        linear = space.to_linear(_balanced(frame, light)[..., :3] / np.float32(frame.dtype_white))
         is_unbounded = space.is_linear and frame.pixels.dtype.kind == "f"
         return linear if is_unbounded else np.rint(linear * (65535 / space.peak)).astype(np.uint16)
     if frame.pixels.dtype == np.uint8:
         frame = replace(frame, pixels=frame.linear_pixels.astype(np.uint16), white_level=frame.white_level or 255)
-    return _balanced(frame, estimate)
+    return _balanced(frame, light)
 
 
-def _balanced(frame: ResolvedFrame, estimate: Estimate) -> np.ndarray:
-    return _upright_rgb(correct(frame, estimate.rgb), frame)
+def _balanced(frame: ResolvedFrame, light: Light) -> np.ndarray:
+    return _upright_rgb(correct(frame, light), frame)
 
 
 def _upright_rgb(balanced: np.ndarray, frame: ResolvedFrame) -> np.ndarray:

@@ -10,10 +10,12 @@ from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike
 from cc_sdk.frames import Frame, ImageLike, ResolvedFrame, resolve
 from cc_sdk.frames.demosaic import demosaic
+from cc_sdk.frames.gain_field import GainField
 from cc_sdk.frames.shading import ShadingLike
 from cc_sdk.pictures.pillow_images import is_pillow_image
-from cc_sdk.runtime.estimate import MANUAL, Estimate, checked_illuminant
+from cc_sdk.runtime.estimate import MANUAL, Estimate
 from cc_sdk.runtime.estimator import Estimator
+from cc_sdk.runtime.light_map import Light, LightMap, cell_field, checked_light, refuse_turned_frame
 from cc_sdk.runtime.photograph import Correction
 from cc_sdk.runtime.pillow_results import like_pillow_image
 from cc_sdk.runtime.scaling import scale_pixels
@@ -21,7 +23,7 @@ from cc_sdk.runtime.scaling import scale_pixels
 
 def apply_von_kries(
     img: ImageLike,
-    estimate: Estimate | ArrayLike,
+    estimate: Estimate | LightMap | ArrayLike,
     black_level: ArrayLike | None = None,
     white_level: float | None = None,
     out: np.ndarray | None = None,
@@ -31,22 +33,26 @@ def apply_von_kries(
     shading: ShadingLike = None,
     check_pixels: bool = True,
 ) -> Any:
-    """Divide out a light, given as an Estimate or as linear R, G, B. A mosaic comes back demosaiced.
+    """Divide out a light, given as an Estimate, a LightMap or linear R, G, B. A mosaic comes back demosaiced.
 
     The result has the input's dtype and channel order, black at 0 and a stated white at the dtype's maximum (1 for
     floats). Clipped highlights stay neutral. The options after `out` default to those that the Estimate was made with.
     A Pillow image comes back as one.
     """
-    illuminant = checked_illuminant(estimate)
+    light = checked_light(estimate)
     levels: dict[str, Any] = {"black_level": black_level, "white_level": white_level, "encoding": encoding}
     frame = resolve_for(
         img, estimate, **levels, channel_order=channel_order, shading=shading, check_pixels=check_pixels
     )
-    return _corrected_like(img, frame, illuminant, out)
+    return _corrected_like(img, frame, light, out)
 
 
-def resolve_for(img: ImageLike, estimate: Estimate | ArrayLike, **options: Any) -> ResolvedFrame:
+def resolve_for(img: ImageLike, estimate: Estimate | LightMap | ArrayLike, **options: Any) -> ResolvedFrame:
     """The frame as the estimate's own was read, and with its camera."""
+    if isinstance(estimate, LightMap):
+        frame = resolve_for(img, estimate.estimate, **options)
+        refuse_turned_frame(estimate, frame.shape)
+        return frame
     if not isinstance(estimate, Estimate):
         return resolve(img, **options)
     frame = resolve(img, estimate.camera, like=estimate.reading, **options)
@@ -58,27 +64,35 @@ def resolve_for(img: ImageLike, estimate: Estimate | ArrayLike, **options: Any) 
     return frame
 
 
-def correct(frame: ResolvedFrame, illuminant: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+def correct(frame: ResolvedFrame, light: Light, out: np.ndarray | None = None) -> np.ndarray:
     """`apply_von_kries` for a frame that is resolved."""
     out = _output_array(frame, out)
     if frame.encoding == "srgb":
-        Correction.of(frame, illuminant).apply(frame, out)
+        Correction.of(frame, light).apply(frame, out)
         return out
 
     frame.check()
-    gains = (illuminant.max() / illuminant)[frame.site_colors]
-    shading = frame.shading_for(illuminant)
+    gains, field = _gains(frame, light)
     scale = frame.dtype_white / frame.span if frame.span else 1.0
     if (level := frame.highlight_level) is None:
         level = float(np.finfo(out.dtype).max) if out.dtype.kind == "f" else frame.dtype_white - frame.highest_black
-    if shading is not None:
+    if field is not None:
         # A blown highlight stays neutral only if all its channels reach the ceiling.
-        level *= min(float((gains * shading.least()).min()), 1)
+        level *= min(float((gains * field.least()).min()), 1)
     scaled = out if frame.cfa is None else np.empty(frame.shape, out.dtype)
-    scale_pixels(frame, gains * scale, shading, level * scale, scaled)
+    scale_pixels(frame, gains * scale, field, level * scale, scaled)
     if frame.cfa is not None:
         out[...] = demosaic(scaled, frame.cfa)
     return out
+
+
+def _gains(frame: ResolvedFrame, light: Light) -> tuple[np.ndarray, GainField | None]:
+    """Each site's gain, of which the smallest is 1, and what varies over the frame: a map's rest, and shading."""
+    if not isinstance(light, LightMap):
+        return (light.max() / light)[frame.site_colors], frame.shading_for(light)
+    least = light.gains.min(axis=(0, 1))
+    field = cell_field(light.gains / least, frame).times(frame.shading_for(light.estimate.rgb))
+    return (least / least.min())[frame.site_colors], field
 
 
 def white_balance(
@@ -102,9 +116,9 @@ def white_balance(
     return _corrected_like(img, frame, estimator(frame, mask=mask).rgb, out)
 
 
-def _corrected_like(img: ImageLike, frame: ResolvedFrame, illuminant: np.ndarray, out: np.ndarray | None) -> Any:
-    pixels = correct(frame, illuminant, out)
-    return like_pillow_image(img, pixels, frame, illuminant) if out is None and is_pillow_image(img) else pixels
+def _corrected_like(img: ImageLike, frame: ResolvedFrame, light: Light, out: np.ndarray | None) -> Any:
+    pixels = correct(frame, light, out)
+    return like_pillow_image(img, pixels, frame, light) if out is None and is_pillow_image(img) else pixels
 
 
 def _output_array(frame: Frame, out: np.ndarray | None) -> np.ndarray:

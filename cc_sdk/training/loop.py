@@ -17,7 +17,7 @@ from cc_sdk.modelfile.zoo import zoo_folder
 from cc_sdk.networks.saving import load_network
 from cc_sdk.training.checkpoint import CHECKPOINT_FILE, Checkpoint
 from cc_sdk.training.losses import Objective
-from cc_sdk.training.method import Task, scene_errors_deg
+from cc_sdk.training.method import Task
 from cc_sdk.training.methods import method_for
 from cc_sdk.training.optimizers import make_optimizer
 from cc_sdk.training.recipe import Recipe, Stage, as_table
@@ -65,7 +65,7 @@ def train(
         task = method.task(network, recipe, stage, training)
         if recipe.start_from and checkpoint.step == 0:
             # The starting weights compete too, so that fine-tuning cannot end worse than it began.
-            _record(checkpoint, stage, None, _mean_errors(network, validations), network.get_weights())
+            _record(checkpoint, stage, None, _mean_errors(recipe, network, validations), network.get_weights())
         _run_stage(recipe, stage, network, task, validations, checkpoint, path)
         # With several validation sets, starting from one's best would leak it into the others' results.
         if len(validations) == 1:
@@ -85,7 +85,7 @@ def _run_stage(
     checkpoint: Checkpoint,
     path: Path,
 ) -> None:
-    objective, optimizer = Objective(task.model, task.agreement), make_optimizer(stage)
+    objective, optimizer = task.objective or Objective(task.model, task.agreement), make_optimizer(stage)
     objective.compile(optimizer, jit_compile=keras.backend.backend() == "jax")
     optimizer.build(objective.trainable_variables)
     if checkpoint.step:
@@ -98,7 +98,7 @@ def _run_stage(
                 objective.reset_metrics()
                 losses.append(float(objective.train_on_batch(*task.draw_batch(rng))))
                 bar.update()
-            errors = _mean_errors(network, validations)
+            errors = _mean_errors(recipe, network, validations)
             if not np.isfinite([*losses, *errors.values()]).all():
                 raise CCError(f"Training diverged by step {step + 1}. Lower learning_rate={stage.learning_rate}.")
             checkpoint.step = step + 1
@@ -108,8 +108,9 @@ def _run_stage(
             bar.set_postfix({name: f"{error:.2f}°" for name, error in errors.items()})
 
 
-def _mean_errors(network: keras.Model, validations: Mapping[str, WorkingScenes]) -> dict[str, float]:
-    return {name: float(scene_errors_deg(network, scenes).mean()) for name, scenes in validations.items()}
+def _mean_errors(recipe: Recipe, network: keras.Model, validations: Mapping[str, WorkingScenes]) -> dict[str, float]:
+    errors_deg = method_for(recipe.architecture).errors_deg
+    return {name: float(errors_deg(network, scenes).mean()) for name, scenes in validations.items()}
 
 
 def _record(

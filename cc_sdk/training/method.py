@@ -23,6 +23,8 @@ class Task:
     """Inputs for `model`, unit-length labels and perhaps their weights. It keeps no state, so a resumed run repeats."""
     agreement: float = 0.0
     """If not 0, a batch ends with unlabelled twins of its first frames, and this weighs how far they disagree."""
+    objective: keras.Model | None = None
+    """A model with a loss of its own, where the labels are not one light for each frame."""
 
 
 def predict(network: keras.Model, images: np.ndarray) -> dict[str, np.ndarray]:
@@ -55,3 +57,5 @@ class Method:
     prepare_validation: Callable[[Recipe, WorkingScenes], WorkingScenes] = lambda recipe, scenes: scenes
     calibrate: Callable[[keras.Model, Recipe, WorkingScenes], None] = lambda network, recipe, validation: None
     """Adjusts the trained network on validation scenes."""
+    errors_deg: Callable[[keras.Model, WorkingScenes], np.ndarray] = scene_errors_deg
+    """Each scene's error, whose mean chooses the weights."""

@@ -2,12 +2,14 @@
 
 from cc_sdk.errors import CCError
 from cc_sdk.training.chromanet import CHROMANET, CHROMANET_CONV, CHROMANET_POINTS, CHROMANET_VIEWS
+from cc_sdk.training.chromanet_map import CHROMANET_MAP
 from cc_sdk.training.method import Method
 from cc_sdk.training.patch_networks import BIANCO_CNN, MULTIRES_CNN
 from cc_sdk.training.pooling_networks import MAX_POOLING, MIXED_POOLING, MIXED_POOLING_CONV
 
 METHODS: dict[str, Method] = {
     "chromanet": CHROMANET,
+    "chromanet_map": CHROMANET_MAP,
     "chromanet_views": CHROMANET_VIEWS,
     "chromanet_points": CHROMANET_POINTS,
     "chromanet_conv": CHROMANET_CONV,

@@ -20,7 +20,6 @@ from cc_sdk.networks.point_features import PointFeatures
 from cc_sdk.networks.saving import load_network, save_network
 from cc_sdk.training.checkpoint import CHECKPOINT_FILE, Checkpoint
 from cc_sdk.training.loop import train
-from cc_sdk.training.method import scene_errors_deg
 from cc_sdk.training.methods import method_for
 from cc_sdk.training.recipe import Recipe
 from cc_sdk.training.working_scenes import WorkingScenes
@@ -76,7 +75,7 @@ def train_network(
 
     means = {}
     for name, scenes in working.items():
-        errors, cameras = scene_errors_deg(network, scenes), scenes.scenes.cameras
+        errors, cameras = method.errors_deg(network, scenes), scenes.scenes.cameras
         means[name] = float(errors.mean())
         if len(each := np.unique(cameras)) > 1:
             means |= {f"{name}, {camera}": float(errors[cameras == camera].mean()) for camera in each}

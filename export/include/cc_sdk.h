@@ -130,6 +130,15 @@ cc_status cc_shading_for_light(const cc_shading_tables *tables, const cc_sensor_
 cc_status cc_shading_for_frame(const cc_shading_tables *tables, const cc_sensor_mode *mode, const cc_frame *frame,
                                float *gains, size_t gains_count, cc_corrections *corrections);
 
+/* ---- A light map ---- */
+
+/* chromanet_map's output, height * width * 3 floats, as an ISP takes it: one illuminant for cc_gains, and a shading
+ * table of rows x columns nodes with gains from 1 up. 2 * height + 1 by 2 * width + 1 nodes keep all detail.
+ * `lens`, which may be NULL, is multiplied in. `gains` needs room for 3 floats a node, or 4 if `lens` has 4, and must
+ * outlive `grid`. To apply the two in software, give them to cc_von_kries_with. */
+cc_status cc_light_grid(const float *light_map, int height, int width, const cc_shading *lens, int rows, int columns,
+                        float *gains, size_t gains_count, float illuminant[3], cc_shading *grid);
+
 /* ---- An ISP's statistics ---- */
 
 typedef struct {

@@ -33,7 +33,7 @@ def path(request, tmp_path):
 
 def test_the_zoo_is_complete():
     published = {"multires_cnn", "bianco_cnn", "mixed_pooling", "mixed_pooling_conv", "max_pooling"}
-    assert set(zoo_names()) == {*CHROMANETS, *published}
+    assert set(zoo_names()) == {*CHROMANETS, "chromanet_map", *published}
 
 
 def test_the_runtime_runs_the_bytes_that_export_writes(tmp_path):

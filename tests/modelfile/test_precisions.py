@@ -4,6 +4,7 @@ import pytest
 from cc_sdk.color import angle_deg
 from cc_sdk.errors import CCError
 from cc_sdk.modelfile import export_model, load_model, tflite_graph, zoo_names
+from cc_sdk.modelfile.check import mixed_probe_images
 from tests.modelfile.half_precision import HalfPrecisionModel
 from tests.modelfile.thumbnails import (
     CHROMANETS,
@@ -59,7 +60,7 @@ def test_an_unknown_precision_is_refused(tmp_path):
         export_model("chromanet", tmp_path / "awb.tflite", FAR_CAMERA, "int4")
 
 
-@pytest.mark.parametrize("name", CHROMANETS)
+@pytest.mark.parametrize("name", [*CHROMANETS, "chromanet_map"])
 class TestPhoneGpu:
     def test_operators_and_ranks(self, name):
         model = tflite_graph.unpack(load_model(name, camera_for(name)).content)
@@ -109,3 +110,13 @@ def test_the_half_precision_run_notices_an_overflow():
 
 def half_precision_drift(model, frames):
     return angle_deg(estimates(HalfPrecisionModel(model.content), frames), estimates(model, frames))
+
+
+def test_the_light_map_in_half_precision():
+    model = load_model("chromanet_map", FAR_CAMERA)
+    frames = mixed_probe_images(*model.input_size).astype(np.float32)
+    frames[1, :20, :9] = 0
+    for frame in (*frames, frames[0] * 1e-3):
+        lights = model.run_map(frame)[1]
+        assert angle_deg(lights[0, 20], lights[-1, -1]) > 10
+        assert angle_deg(HalfPrecisionModel(model.content).run(frame)[2], lights).max() <= 0.3
