@@ -7,11 +7,13 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from cc_sdk.frames.patterns import block_side
+
 # Interpolation is a product with a banded matrix. Pieces this narrow skip its zeros, and keep BLAS on one thread.
 _NODES_PER_PIECE = 10
 # A lens's fall-off is smooth, so a map of this many samples a side follows it to a tenth of a percent.
 _MAP_SAMPLES = 65
-# Enough for the samples of a quad Bayer frame.
+# Enough for the usual samples of any frame.
 _MOST_KEPT_GAINS = 2**20
 
 
@@ -70,6 +72,10 @@ class GainGrid(NamedTuple):
     def at(self, site: int, rows: range, columns: range, out: np.ndarray | None = None) -> np.ndarray:
         return self.rows.interpolate(self.columns.interpolate(self.gains[site].T, columns).T, rows, out)
 
+    def moved(self, pixels: float) -> "GainGrid":
+        """With its nodes that much further down and right."""
+        return GainGrid(self.gains, *(axis._replace(first=axis.first + pixels) for axis in (self.rows, self.columns)))
+
 
 @dataclass(frozen=True, eq=False)
 class GainField:
@@ -79,6 +85,8 @@ class GainField:
     shape: tuple[int, int]
     site_planes: np.ndarray
     """(period rows, period columns, channels): the plane of a four-plane map that each site reads."""
+    block: int = 1
+    """The side of the pattern's blocks, if all sites of a block have the same gains."""
     _last_sampled: dict[tuple[range, range], np.ndarray] = field(default_factory=dict, repr=False)
 
     @classmethod
@@ -89,7 +97,7 @@ class GainField:
             planes = np.stack([planes[0], (planes[1] + planes[2]) / 2, planes[3]])
         chosen = site_planes.ravel() if len(planes) == 4 else (site_planes.ravel() + 1) // 2
         rows, columns = map(Axis.on_corners, gains.shape, shape)
-        return cls((GainGrid(planes[chosen], rows, columns),), shape, site_planes)
+        return cls((GainGrid(planes[chosen], rows, columns),), shape, site_planes, block_side(site_planes[..., 0]))
 
     @classmethod
     def from_cells(cls, gains: np.ndarray, shape: tuple[int, int], site_planes: np.ndarray) -> Self:
@@ -118,15 +126,17 @@ class GainField:
         return np.prod([grid.gains.min(axis=(1, 2)) for grid in self.grids], axis=0)
 
     def at_periods(self, rows: range, columns: range) -> np.ndarray:
-        """(sites, rows, columns): each site's gain in the periods that start at these pixels."""
+        """(sites, rows, columns): each site's gain, or that at each `block`'s centre, in the periods starting here."""
         if (gains := self._last_sampled.get((rows, columns))) is not None:
             return gains
-        gains = np.empty((self.site_planes.size, len(rows), len(columns)), np.float32)
-        for site, (y, x, _) in enumerate(np.ndindex(self.site_planes.shape)):
-            place = _shifted(rows, y), _shifted(columns, x)
-            self.grids[0].at(site, *place, out=gains[site])
-            for grid in self.grids[1:]:
-                gains[site] *= grid.at(site, *place)
+        sites = np.arange(self.site_planes.size).reshape(self.site_planes.shape)[:: self.block, :: self.block]
+        first, *others = (grid.moved(-(self.block - 1) / 2) for grid in self.grids) if self.block > 1 else self.grids
+        gains = np.empty((sites.size, len(rows), len(columns)), np.float32)
+        for plane, ((y, x, _), site) in zip(gains, np.ndenumerate(sites), strict=True):
+            place = _shifted(rows, y * self.block), _shifted(columns, x * self.block)
+            first.at(site, *place, out=plane)
+            for grid in others:
+                plane *= grid.at(site, *place)
         self._last_sampled.clear()
         if gains.size <= _MOST_KEPT_GAINS:
             self._last_sampled[rows, columns] = gains

@@ -46,9 +46,7 @@ def refuse_wrong_pattern(frame: Frame, samples: Samples) -> None:
     side = len(frame.cfa) // 2
     if frame.cfa.shape != (2 * side, 2 * side):
         return
-    cells = in_cells(samples.sites)
-    if side > 1:
-        cells = cells.reshape(2, side, 2, side, *cells.shape[1:]).mean(axis=(1, 3)).reshape(4, *cells.shape[1:])
+    cells = in_cells(samples.blocks)
     means = cells.mean(axis=2)
     levels = means.mean(axis=0)
     lit = are_lit(frame, levels)

@@ -1,5 +1,6 @@
 """Read a sparse, regular grid of a frame: all that an estimate ever looks at."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from cc_sdk.errors import CCError
 from cc_sdk.frames.frame import Frame
 from cc_sdk.frames.gain_field import GainField
 from cc_sdk.frames.mipi import PackedMosaic
+from cc_sdk.frames.patterns import block_side
 
 SAMPLES_PER_AXIS = 176
 
@@ -23,13 +25,17 @@ class Samples:
     """(h, w), the largest stored value of each sample. It is above 0 exactly where the sample is not masked."""
     sites: np.ndarray
     """(positions in the pattern or stored channels, h, w), before they are averaged by colour."""
+    blocks: np.ndarray
+    """The same, but with one mean for each block of a pattern such as quad Bayer."""
     rows: range
     columns: range
     """Like `rows`, the first pixel of each sample."""
 
     def shaded_rgb(self, shading: GainField, colors: np.ndarray) -> np.ndarray:
-        """`rgb` with each site's gain applied first."""
-        return _mean_per_color(self.sites, colors, shading.at_periods(self.rows, self.columns))
+        """`rgb` with each site's gain, or each block's, applied first."""
+        gains = shading.at_periods(self.rows, self.columns)
+        values = self.sites if len(gains) == len(self.sites) else self.blocks
+        return _mean_per_color(values, _first_of_blocks(colors, len(values)), gains)
 
 
 def sample_frame(
@@ -74,7 +80,12 @@ def sample_frame(
     if not usable.all():
         np.copyto(sites, 0, where=~usable)
         np.copyto(peak, 0, where=~usable)
-    return Samples(_mean_per_color(sites, frame.site_colors), peak, sites, rows, columns)
+    blocks = sites
+    if frame.cfa is not None and (side := block_side(frame.cfa)) > 1:
+        blocks = sites.reshape(2, side, 2, side, -1).sum(axis=(1, 3)).reshape(4, *peak.shape)
+        blocks *= 1 / side**2
+    rgb = _mean_per_color(blocks, _first_of_blocks(frame.site_colors, len(blocks)))
+    return Samples(rgb, peak, sites, blocks, rows, columns)
 
 
 def working_dtype(frame: Frame) -> np.dtype:
@@ -88,6 +99,12 @@ def _grid(pixels: range, period: int, count: int) -> range:
     step = length // count // unit * unit or period
     start = (length - period) % step // 2 // unit * unit
     return pixels[start : length - period + 1 : step]
+
+
+def _first_of_blocks(colors: np.ndarray, count: int) -> np.ndarray:
+    """From the colour of each site to those of `count` sites or blocks."""
+    side = math.isqrt(len(colors) // count)
+    return colors if side == 1 else colors.reshape(2, side, 2, side)[:, 0, :, 0].ravel()
 
 
 def _mean_per_color(sites: np.ndarray, colors: np.ndarray, gains: np.ndarray | None = None) -> np.ndarray:

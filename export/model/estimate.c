@@ -43,18 +43,20 @@ static cc_status conclude(cc_status status, const float *results, const cc_contr
 
 cc_status cc_fill_tensor(const cc_frame *frame, const cc_options *options, cc_workspace *work)
 {
-    if (!work)
-        return CC_ERROR_ARGUMENT;
-    cc_corrections corrections = options ? options->corrections : (cc_corrections){.curve = NULL};
-    const cc_shading *map = &corrections.shading;
-    bool is_stated = map->gains || map->rows || map->columns || (options && options->no_shading_tables);
-    if (CC_SHADING_TABLES.count && !is_stated) {
-        cc_status status = cc_shading_for_frame(&CC_SHADING_TABLES, options ? &options->sensor_mode : NULL, frame,
-                                                work->scratch, CC_SCRATCH_VALUES, &corrections);
-        if (status != CC_OK)
+    cc_view view;
+    cc_status status = work ? cc_view_frame(frame, options ? &options->corrections : NULL, &view) : CC_ERROR_ARGUMENT;
+    if (status != CC_OK)
+        return status;
+    cc_grid grid = cc_thumbnail_grid(&view, CC_MODEL_HEIGHT, CC_MODEL_WIDTH);
+    cc_survey survey = cc_survey_grid(&grid);
+    if (CC_SHADING_TABLES.count && view.period > 1 && !view.map.gains && !(options && options->no_shading_tables)) {
+        cc_shading shading;
+        status = cc_shading_for_survey(&CC_SHADING_TABLES, options ? &options->sensor_mode : NULL, &survey,
+                                       work->scratch, CC_SCRATCH_VALUES, &shading);
+        if (status != CC_OK || (status = cc_view_map(&shading, view.height, view.width, &view.map)) != CC_OK)
             return status;
     }
-    return cc_thumbnail_with(frame, &corrections, work->tensor, CC_MODEL_HEIGHT, CC_MODEL_WIDTH);
+    return cc_grid_thumbnail(&grid, &survey, work->tensor, CC_MODEL_HEIGHT, CC_MODEL_WIDTH);
 }
 
 cc_status cc_estimate_from_tensor(const cc_controls *controls, cc_workspace *work, float illuminant[3],

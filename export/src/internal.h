@@ -21,10 +21,11 @@ typedef struct {
     float share;
 } cc_place;
 
-/* The gain of each site near pixel (y, x), and how far before and after it that holds. {0} holds nowhere. */
+/* Each site's gains down one column of a grid, between two rows of the map's nodes. {0} holds none. */
 typedef struct {
-    int y, x;
-    float reach_y[2], reach_x[2], gain[4], per_y[4], per_x[4], per_xy[4];
+    int column_from_one;
+    size_t node_rows[2], left[4];
+    float share[4], above[4], deep[4];
 } cc_patch;
 
 /* Checked statistics. */
@@ -75,6 +76,8 @@ cc_status cc_view_curve(const cc_corrections *corrections, cc_view *view);
 
 /* shading.c. The corner nodes sit on the corner pixels. */
 cc_status cc_view_map(const cc_shading *shading, int height, int width, cc_map *map);
+cc_status cc_shading_for_survey(const cc_shading_tables *tables, const cc_sensor_mode *mode, const cc_survey *survey,
+                                float *gains, size_t gains_count, cc_shading *shading);
 
 /* statistics.c: a zone's mean raw colour. */
 void cc_zone_at(const cc_zones *zones, int row, int column, float rgb[3]);
@@ -86,7 +89,8 @@ uint16_t cc_code_at(const cc_view *view, int y, unsigned index);
 cc_grid cc_grid_over(const cc_view *view, int per_axis);
 cc_grid cc_grid_within(const cc_view *view, int top, int left, int bottom, int right, int per_axis);
 cc_sample cc_sample_at(const cc_grid *grid, int row, int column);
-cc_sample cc_shaded_sample_at(const cc_grid *grid, int row, int column, cc_patch *patch);
+/* `down` is the row's, from cc_locate_sites. */
+cc_sample cc_shaded_sample_at(const cc_grid *grid, int row, int column, const cc_place down[2], cc_patch *patch);
 /* The mean of each site, less black; all 0 if masked. */
 void cc_sites_at(const cc_grid *grid, int row, int column, float sites[4]);
 cc_survey cc_survey_grid(const cc_grid *grid);
@@ -96,8 +100,10 @@ bool cc_is_far_above_white(const cc_grid *grid, const cc_survey *survey);
 float cc_clip_level(const cc_grid *grid, const cc_survey *survey);
 float cc_highlight_level(const cc_grid *grid, const cc_survey *survey);
 
-/* thumbnail.c */
+/* thumbnail.c: all of it, and its steps around a survey. */
 cc_status cc_view_thumbnail(const cc_view *view, float *tensor, int height, int width);
+cc_grid cc_thumbnail_grid(const cc_view *view, int height, int width);
+cc_status cc_grid_thumbnail(const cc_grid *grid, const cc_survey *survey, float *tensor, int height, int width);
 
 /* check_pattern.c */
 cc_grid cc_cells_of(const cc_grid *grid);
@@ -170,13 +176,26 @@ static inline bool cc_has_two_greens(const cc_view *view, int site)
 }
 
 /* Axis 0 runs down, and 1 across. */
-static inline cc_place cc_locate(const cc_map *map, int axis, int pixel)
+static inline cc_place cc_locate_between(const cc_map *map, int axis, float pixel)
 {
     int nodes = axis ? map->columns : map->rows;
     size_t step = (size_t)map->channels * (size_t)(axis ? 1 : map->columns);
-    float position = ((float)pixel + map->offset[axis]) * map->scale[axis];
+    float position = (pixel + map->offset[axis]) * map->scale[axis];
     int node = cc_most(cc_least((int)position, nodes - 2), 0);
     return (cc_place){(size_t)node * step, nodes > 1 ? step : 0, position - (float)node};
+}
+
+static inline cc_place cc_locate(const cc_map *map, int axis, int pixel)
+{
+    return cc_locate_between(map, axis, (float)pixel);
+}
+
+/* The centres of the two pixels or blocks in the period that starts at `pixel`. For RGB they are the same. */
+static inline void cc_locate_sites(const cc_view *view, int axis, int pixel, cc_place places[2])
+{
+    float centre = (float)pixel + (float)(view->block - 1) / 2;
+    places[0] = cc_locate_between(&view->map, axis, centre);
+    places[1] = cc_locate_between(&view->map, axis, centre + (float)(view->period / 2));
 }
 
 static inline float cc_map_at(const cc_map *map, cc_place y, cc_place x, int channel)

@@ -121,8 +121,31 @@ static inline unit read_cell(cc_format format, const cc_view *view, int y, unsig
     return (unit){{a, b, c, d}, cc_max(cc_max(a, b), cc_max(c, d))};
 }
 
-/* Any frame, a pixel at a time. Within a block each pixel has its own gain. */
-static unit read_slowly(const cc_view *view, int y, int x, bool is_shaded)
+static inline unit read_blocks(cc_format format, const cc_view *view, int y, unsigned x)
+{
+    unit read = {{0, 0, 0, 0}, -INFINITY};
+    unsigned block = (unsigned)view->block;
+    for (unsigned half = 0; half < 2; half++) {
+        int sums[2] = {0, 0}, tops[2] = {0, 0};
+        for (unsigned down = 0; down < block; down++) {
+            const uint8_t *row = row_at(view, y++);
+            for (unsigned column = x; column < x + block; column++) {
+                int left = code_at(format, row, column), right = code_at(format, row, column + block);
+                sums[0] += left, tops[0] = cc_most(tops[0], left);
+                sums[1] += right, tops[1] = cc_most(tops[1], right);
+            }
+        }
+        for (unsigned side = 0; side < 2; side++) {
+            float black = view->site_black[2 * half + side];
+            read.sites[2 * half + side] = (float)sums[side] / (float)(block * block) - black;
+            read.peak = cc_max(read.peak, (float)tops[side] - black);
+        }
+    }
+    return read;
+}
+
+/* Any frame, a value at a time. */
+static unit read_slowly(const cc_view *view, int y, int x)
 {
     unit read = {{0, 0, 0, 0}, -INFINITY};
     int block = view->block;
@@ -137,13 +160,21 @@ static unit read_slowly(const cc_view *view, int y, int x, bool is_shaded)
                 float value = view->zones ? zone[site % 3] : cc_linear(view, cc_code_at(view, row, index));
                 value -= view->site_black[site];
                 read.peak = cc_max(read.peak, value);
-                if (is_shaded)
-                    value *= cc_site_gain(view, cc_locate(&view->map, 0, row), cc_locate(&view->map, 1, column), site);
                 read.sites[site] += value;
             }
         read.sites[site] /= (float)(block * block);
     }
     return read;
+}
+
+/* Phones hand out their blocks in these two formats. */
+static unit read_unusual(const cc_view *view, int y, int x)
+{
+    if (view->format == CC_BAYER16 && !view->curve)
+        return read_blocks(CC_BAYER16, view, y, (unsigned)x);
+    if (view->format == CC_RAW10 && !view->curve)
+        return read_blocks(CC_RAW10, view, y, (unsigned)x);
+    return read_slowly(view, y, x);
 }
 
 static inline bool is_plain(const cc_view *view) { return view->block == 1 && !view->curve && !view->zones; }
@@ -167,7 +198,7 @@ static inline unit read_unit(const cc_view *view, int y, int x)
     case CC_RGB16:
         return read_pixel(CC_RGB16, view, y, (unsigned)x);
     default:
-        return read_slowly(view, y, x, false);
+        return read_unusual(view, y, x);
     }
 }
 
@@ -192,57 +223,48 @@ cc_sample cc_sample_at(const cc_grid *grid, int row, int column)
     return as_sample(grid->view, unit_at(grid, row, column));
 }
 
-/* The gains of a pixel's channels or a Bayer cell's sites, while those lie between the same four nodes of the map. */
-static void start_patch(const cc_view *view, int y, int x, cc_patch *patch)
-{
-    const cc_map *map = &view->map;
-    cc_place down = cc_locate(map, 0, y), across = cc_locate(map, 1, x);
-    const float *above = map->gains + down.index + across.index, *below = above + down.next;
-    *patch = (cc_patch){.y = y, .x = x};
-    for (int site = 0; site < view->sites; site++) {
-        size_t left = (size_t)cc_site_channel(view, site), right = left + across.next;
-        size_t other = cc_has_two_greens(view, site);
-        float corner = (above[left] + above[left + other]) / 2;
-        float wide = (above[right] + above[right + other]) / 2 - corner;
-        float deep = (below[left] + below[left + other]) / 2 - corner;
-        float twist = (below[right] + below[right + other]) / 2 - corner - wide - deep;
-        float v = down.share + (view->period == 2 && site / 2 ? map->scale[0] : 0);
-        float u = across.share + (view->period == 2 && site % 2 ? map->scale[1] : 0);
-        patch->gain[site] = corner + u * wide + v * (deep + u * twist);
-        patch->per_x[site] = (wide + v * twist) * map->scale[1];
-        patch->per_y[site] = (deep + u * twist) * map->scale[0];
-        patch->per_xy[site] = twist * map->scale[0] * map->scale[1];
-    }
-    float *reach[] = {patch->reach_y, patch->reach_x}, shares[] = {down.share, across.share};
-    for (int axis = 0; axis < 2; axis++) {
-        float pixels = map->scale[axis] > 0 ? 1 / map->scale[axis] : INFINITY;
-        reach[axis][0] = map->scale[axis] > 0 ? -shares[axis] * pixels : -pixels;
-        reach[axis][1] = (1 - shares[axis]) * pixels - (float)(view->period - 1);
-    }
-}
-
-static inline bool is_in_patch(const cc_patch *patch, float down, float across)
-{
-    return down >= patch->reach_y[0] && down < patch->reach_y[1] && across >= patch->reach_x[0] &&
-           across < patch->reach_x[1];
-}
-
-cc_sample cc_shaded_sample_at(const cc_grid *grid, int row, int column, cc_patch *patch)
+/* RGB has no fourth site, so that one reads a map's second green. */
+static void start_column(const cc_grid *grid, int column, cc_patch *patch)
 {
     const cc_view *view = grid->view;
-    int y = grid->top + row * grid->row_step, x = grid->left + column * grid->column_step;
-    float down = (float)(y - patch->y), across = (float)(x - patch->x);
-    if (view->block == 1 && !is_in_patch(patch, down, across)) {
-        start_patch(view, y, x, patch);
-        down = across = 0;
+    cc_place across[2];
+    cc_locate_sites(view, 1, grid->left + column * grid->column_step, across);
+    for (int site = 0; site < 4; site++) {
+        patch->left[site] = across[site % 2].index + (size_t)(site < view->sites ? cc_site_channel(view, site) : 2);
+        patch->share[site] = across[site % 2].share;
     }
-    if (!is_in_patch(patch, down, across))
-        return as_sample(view, read_slowly(view, y, x, true));
-    unit read = read_unit(view, y, x);
+    patch->column_from_one = column + 1;
+    patch->node_rows[0] = SIZE_MAX;
+}
+
+static void move_down(const cc_view *view, const cc_place down[2], cc_patch *patch)
+{
+    size_t right = view->map.columns > 1 ? (size_t)view->map.channels : 0;
+    float above[4], below[4];
+    for (int site = 0; site < 4; site++) {
+        const float *upper = view->map.gains + down[site / 2].index + patch->left[site], *lower = upper + down->next;
+        above[site] = cc_blend(upper[0], upper[right], patch->share[site]);
+        below[site] = cc_blend(lower[0], lower[right], patch->share[site]);
+    }
+    if (cc_has_two_greens(view, 1))
+        above[1] = (above[1] + above[3]) / 2, below[1] = (below[1] + below[3]) / 2;
     for (int site = 0; site < 4; site++)
-        read.sites[site] *= patch->gain[site] + across * patch->per_x[site] +
-                            down * (patch->per_y[site] + across * patch->per_xy[site]);
-    return as_sample(view, read);
+        patch->above[site] = above[site], patch->deep[site] = below[site] - above[site];
+    patch->node_rows[0] = down[0].index, patch->node_rows[1] = down[1].index;
+}
+
+cc_sample cc_shaded_sample_at(const cc_grid *grid, int row, int column, const cc_place down[2], cc_patch *patch)
+{
+    if (patch->column_from_one != column + 1)
+        start_column(grid, column, patch);
+    if (patch->node_rows[0] != down[0].index || patch->node_rows[1] != down[1].index)
+        move_down(grid->view, down, patch);
+    unit read = unit_at(grid, row, column);
+    read.sites[0] *= patch->above[0] + down[0].share * patch->deep[0];
+    read.sites[1] *= patch->above[1] + down[0].share * patch->deep[1];
+    read.sites[2] *= patch->above[2] + down[1].share * patch->deep[2];
+    read.sites[3] *= patch->above[3] + down[1].share * patch->deep[3];
+    return as_sample(grid->view, read);
 }
 
 void cc_sites_at(const cc_grid *grid, int row, int column, float sites[4])

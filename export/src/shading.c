@@ -139,6 +139,14 @@ cc_status cc_shading_for_light(const cc_shading_tables *tables, const cc_sensor_
     return fill_map(tables, mode, rough_kelvin(tables, light[0], light[2]), gains, gains_count, shading);
 }
 
+cc_status cc_shading_for_survey(const cc_shading_tables *tables, const cc_sensor_mode *mode, const cc_survey *survey,
+                                float *gains, size_t gains_count, cc_shading *shading)
+{
+    double mired = 1e6 / rough_kelvin(tables, (float)survey->sums[0], (float)survey->sums[2]);
+    float kelvin = (float)(1e6 / (floor(mired / MIRED_STEP + 0.5) * MIRED_STEP));
+    return fill_map(tables, mode, kelvin, gains, gains_count, shading);
+}
+
 cc_status cc_shading_for_frame(const cc_shading_tables *tables, const cc_sensor_mode *mode, const cc_frame *frame,
                                float *gains, size_t gains_count, cc_corrections *corrections)
 {
@@ -155,7 +163,5 @@ cc_status cc_shading_for_frame(const cc_shading_tables *tables, const cc_sensor_
     }
     cc_grid grid = cc_grid_over(&view, CC_SAMPLES_PER_AXIS);
     cc_survey survey = cc_survey_grid(&grid);
-    double mired = 1e6 / rough_kelvin(tables, (float)survey.sums[0], (float)survey.sums[2]);
-    float kelvin = (float)(1e6 / (floor(mired / MIRED_STEP + 0.5) * MIRED_STEP));
-    return fill_map(tables, mode, kelvin, gains, gains_count, &corrections->shading);
+    return cc_shading_for_survey(tables, mode, &survey, gains, gains_count, &corrections->shading);
 }

@@ -5,6 +5,8 @@
 #include "internal.h"
 
 #define LONGEST_SIDE 1024
+/* One for each column of samples in a usual cell. */
+#define PATCHES 8
 
 /* How much of a sample lies in a cell, where a sample is `cells` units long and a cell `samples`. */
 static int overlap(int sample, int samples, int cell, int cells)
@@ -15,14 +17,18 @@ static int overlap(int sample, int samples, int cell, int cells)
 }
 
 /* Average the usable samples in one cell. Returns their total overlap with it. */
-static float average_cell(const cc_grid *grid, cc_patch *patch, float limit, int y, int height, int x, int width,
-                          float cell[3])
+static float average_cell(const cc_grid *grid, cc_patch patches[PATCHES], float limit, int y, int height, int x,
+                          int width, float cell[3])
 {
     float sums[3] = {0, 0, 0}, total = 0;
-    for (int row = y * grid->rows / height; row * height < (y + 1) * grid->rows; row++)
+    bool is_shaded = grid->view->map.gains;
+    for (int row = y * grid->rows / height; row * height < (y + 1) * grid->rows; row++) {
+        cc_place down[2];
+        if (is_shaded)
+            cc_locate_sites(grid->view, 0, grid->top + row * grid->row_step, down);
         for (int column = x * grid->columns / width; column * width < (x + 1) * grid->columns; column++) {
-            cc_sample sample = grid->view->map.gains ? cc_shaded_sample_at(grid, row, column, patch)
-                                                     : cc_sample_at(grid, row, column);
+            cc_sample sample = is_shaded ? cc_shaded_sample_at(grid, row, column, down, &patches[column % PATCHES])
+                                         : cc_sample_at(grid, row, column);
             if (sample.peak <= 0 || sample.peak >= limit)
                 continue;
             float weight = (float)(overlap(row, grid->rows, y, height) * overlap(column, grid->columns, x, width));
@@ -30,6 +36,7 @@ static float average_cell(const cc_grid *grid, cc_patch *patch, float limit, int
             for (int color = 0; color < 3; color++)
                 sums[color] += weight * sample.rgb[color];
         }
+    }
     for (int color = 0; color < 3; color++)
         cell[color] = sums[color] > 0 ? sums[color] / (total * grid->view->span) : 0;
     return total;
@@ -75,13 +82,15 @@ static cc_status fill(const cc_grid *grid, const cc_survey *survey, float limit,
     if (survey->unmasked == 0)
         return CC_NO_SIGNAL_BLACK;
     double usable = 0;
-    cc_patch patch = {0};
+    cc_patch patches[PATCHES] = {{0}};
     float brightest[3] = {0, 0, 0};
-    for (int y = 0; y < height; y++)
-        for (int x = 0; x < width; x++, tensor += 3) {
-            usable += average_cell(grid, &patch, limit, y, height, x, width, tensor);
+    /* Downwards, which is the way that patches hold. */
+    for (int x = 0; x < width; x++)
+        for (int y = 0; y < height; y++) {
+            float *cell = tensor + 3 * ((size_t)y * (size_t)width + (size_t)x);
+            usable += average_cell(grid, patches, limit, y, height, x, width, cell);
             for (int color = 0; color < 3; color++)
-                brightest[color] = cc_max(brightest[color], tensor[color]);
+                brightest[color] = cc_max(brightest[color], cell[color]);
         }
     if (usable / height / width < LEAST_UNCLIPPED_SHARE * (double)survey->unmasked)
         return CC_NO_SIGNAL_CLIPPED;
@@ -90,18 +99,28 @@ static cc_status fill(const cc_grid *grid, const cc_survey *survey, float limit,
     return brightest[0] > 0 && brightest[1] > 0 && brightest[2] > 0 ? CC_OK : CC_NO_SIGNAL_CHANNEL;
 }
 
+cc_grid cc_thumbnail_grid(const cc_view *view, int height, int width)
+{
+    return cc_grid_over(view, cc_most(SAMPLES_PER_CELL * cc_most(height, width), CC_SAMPLES_PER_AXIS));
+}
+
+cc_status cc_grid_thumbnail(const cc_grid *grid, const cc_survey *survey, float *tensor, int height, int width)
+{
+    if (cc_is_far_above_white(grid, survey))
+        return CC_ERROR_ABOVE_WHITE;
+    cc_status status = fill(grid, survey, CC_CLIP_MARGIN * cc_clip_level(grid, survey), tensor, height, width);
+    if (status != CC_OK)
+        memset(tensor, 0, (size_t)height * (size_t)width * 3 * sizeof *tensor);
+    return status;
+}
+
 cc_status cc_view_thumbnail(const cc_view *view, float *tensor, int height, int width)
 {
     if (!tensor || height < 1 || width < 1 || height > LONGEST_SIDE || width > LONGEST_SIDE)
         return CC_ERROR_ARGUMENT;
-    cc_grid grid = cc_grid_over(view, cc_most(SAMPLES_PER_CELL * cc_most(height, width), CC_SAMPLES_PER_AXIS));
+    cc_grid grid = cc_thumbnail_grid(view, height, width);
     cc_survey survey = cc_survey_grid(&grid);
-    if (cc_is_far_above_white(&grid, &survey))
-        return CC_ERROR_ABOVE_WHITE;
-    cc_status status = fill(&grid, &survey, CC_CLIP_MARGIN * cc_clip_level(&grid, &survey), tensor, height, width);
-    if (status != CC_OK)
-        memset(tensor, 0, (size_t)height * (size_t)width * 3 * sizeof *tensor);
-    return status;
+    return cc_grid_thumbnail(&grid, &survey, tensor, height, width);
 }
 
 cc_status cc_thumbnail_with(const cc_frame *frame, const cc_corrections *corrections, float *tensor, int height,

@@ -206,3 +206,15 @@ class TestTuningTables:
             assert self.slope(white_balance(frame)) == pytest.approx(1)
         estimate = estimate_illuminant(self.wall(light), camera, shading=False)
         assert self.slope(apply_von_kries(self.wall(light), estimate)) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("side", [2, 3, 4])
+def test_a_block_takes_the_gain_at_its_centre(side):
+    length = 8 * side
+    y, x = np.indices((length, length)) / (length - 1)
+    gains = np.array([[1, 2], [3, 4]])[..., None] * np.ones(3)
+    frame = Frame.from_bayer(np.full(x.shape, 0.1), f"RGGB_{side}X{side}", 0, 1, shading=gains)
+    by_block = (0.1 * (1 + x + 2 * y)).reshape(8, side, 8, side).mean(axis=(1, 3))
+    pixels = make_thumbnail(frame, (4, 4), check_pixels=False).pixels
+    np.testing.assert_allclose(pixels[..., 0], by_block[::2, ::2], rtol=1e-5)
+    np.testing.assert_allclose(pixels[..., 2], by_block[1::2, 1::2], rtol=1e-5)
