@@ -1,5 +1,7 @@
 """The lens-shading tables of a Raspberry Pi tuning file, read as libcamera's rpi/alsc.cpp reads them."""
 
+import base64
+import zlib
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -12,6 +14,8 @@ ZONES = {"pisp": (32, 32), "bcm2835": (12, 16)}
 """Rows and columns of the tables and the statistics, by a tuning file's `target`."""
 _COLOR_TABLES = {"red": "calibrations_Cr", "blue": "calibrations_Cb"}
 _REMEMBERED_MODES = 8
+# Tuning files give three decimals, and ISPs have tables of at most 32 x 32.
+_PACKED_UNITS, _MOST_PACKED_CELLS = 10_000, 128 * 128
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ class ShadingTables:
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
         """From a profile's `shading`."""
-        luminance = positive_colors(stored["luminance"], "luminance", (None, None))
+        luminance = positive_colors(_unpacked(stored["luminance"]), "luminance", (None, None))
         given = [_by_temperature(stored[color], name, luminance.shape) for color, name in _COLOR_TABLES.items()]
         kelvin = np.union1d(given[0][0], given[1][0])
         colors = [np.stack([_blend(each, *color) for color in given], axis=-1) for each in kelvin]
@@ -111,6 +115,31 @@ def stated_shading(alsc: dict[str, Any], target: object) -> dict[str, Any] | Non
     return stored
 
 
+def packed_shading(stored: dict[str, Any]) -> dict[str, Any]:
+    """A profile's `shading` in a fifth of the space, to four decimals."""
+    colors = {color: [each | {"gains": _packed(each["gains"])} for each in stored[color]] for color in _COLOR_TABLES}
+    return {"luminance": _packed(stored["luminance"]), **colors}
+
+
+def _packed(table: Any) -> Any:
+    units = np.rint(np.multiply(_unpacked(table), _PACKED_UNITS))
+    if units.size > _MOST_PACKED_CELLS or not 0 < units.min() <= units.max() < 2**29:
+        return table
+    # A lens's gains are smooth, so little is left of them in their steps along both axes.
+    steps = np.diff(np.diff(units, axis=0, prepend=0), axis=1, prepend=0).astype("<i4")
+    return {"shape": list(steps.shape), "steps": base64.b64encode(zlib.compress(steps.tobytes(), 9)).decode()}
+
+
+def _unpacked(table: Any) -> Any:
+    if not isinstance(table, dict):
+        return table
+    try:
+        data = zlib.decompressobj().decompress(base64.b64decode(table["steps"]), 4 * _MOST_PACKED_CELLS)
+        return np.frombuffer(data, "<i4").reshape(table["shape"]).cumsum(axis=0).cumsum(axis=1) / _PACKED_UNITS
+    except (ValueError, zlib.error) as error:
+        raise CCError(f"A packed shading table is damaged: {error}.") from error
+
+
 def zones_of(target: object) -> tuple[int, int]:
     if str(target) not in ZONES:
         raise CCError(f"A tuning file's target is {' or '.join(ZONES)}. Received: target={target!r}.")
@@ -135,7 +164,7 @@ def _by_temperature(entries: list[dict[str, Any]], name: str, shape: tuple[int, 
     kelvin = positive_colors([entry["kelvin"] for entry in entries], f"the temperatures in {name}", (None,))
     if (np.diff(kelvin) <= 0).any():
         raise CCError(f"The temperatures in {name} must rise. Received: kelvin={kelvin.tolist()}.")
-    return kelvin, positive_colors([entry["gains"] for entry in entries], name, (None, *shape))
+    return kelvin, positive_colors([_unpacked(entry["gains"]) for entry in entries], name, (None, *shape))
 
 
 def _blend(kelvin: float, table_kelvin: np.ndarray, tables: np.ndarray) -> np.ndarray:

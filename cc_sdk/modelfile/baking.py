@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from cc_sdk.cameras import Camera, CameraLike
+from cc_sdk.cameras.shading_tables import packed_shading
 from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike, refuse_to_overwrite, write_whole
 from cc_sdk.modelfile.check import check_model
@@ -95,7 +96,8 @@ def require_matching_camera(record: ModelRecord, camera: Camera | None) -> None:
 
 def _shipped_profile(camera: Camera) -> dict[str, Any]:
     """The profile without its calibration data, which can outweigh the network and may be confidential."""
-    return camera.to_dict() | {"calibration": {"kind": camera.calibration.get("kind")}}
+    profile = camera.to_dict() | {"calibration": {"kind": camera.calibration.get("kind")}}
+    return profile | {"shading": packed_shading(profile["shading"])} if camera.shading else profile
 
 
 def _bake_zoo_model(folder: Path, file_format: str, camera: Camera | None, precision: str) -> LoadedModel:

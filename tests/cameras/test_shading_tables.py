@@ -123,3 +123,22 @@ def test_a_version_1_profile_of_a_tuning_file_opens_unchanged():
     camera = Camera.load(path)
     assert camera.shading is None
     assert camera.to_dict() == json.loads(path.read_text())
+
+
+def test_an_exported_model_carries_a_pi_5s_tables_whole_in_little_space(tmp_path):
+    rng = np.random.default_rng(0)
+    luminance, *colors = (
+        (plane + rng.normal(0, 0.002, plane.shape)).round(3).ravel().tolist() for plane in planes((32, 32))
+    )
+    entries = [{"ct": 3000, "table": colors[0]}, {"ct": 5000, "table": colors[1]}]
+    camera = camera_with(tmp_path, luminance_lut=luminance, calibrations_Cr=entries, calibrations_Cb=entries)
+    shipped = load_model("chromanet", camera).record.camera
+    assert len(json.dumps(shipped["shading"])) < 7000
+    opened = Camera.from_dict(json.loads(json.dumps(shipped)))
+    np.testing.assert_array_equal(opened.shading.colors, camera.shading.colors)
+    np.testing.assert_array_equal(opened.shading.luminance, camera.shading.luminance)
+    assert load_model("chromanet", opened).record.camera == shipped
+    for damage in ({"steps": shipped["shading"]["luminance"]["steps"][:200]}, {"steps": "abcd"}, {"shape": [32, 31]}):
+        shading = shipped["shading"] | {"luminance": shipped["shading"]["luminance"] | damage}
+        with pytest.raises(CCError, match="table is damaged"):
+            Camera.from_dict(shipped | {"shading": shading})
