@@ -116,14 +116,15 @@ def stated_shading(alsc: dict[str, Any], target: object) -> dict[str, Any] | Non
 
 
 def packed_shading(stored: dict[str, Any]) -> dict[str, Any]:
-    """A profile's `shading` in a fifth of the space, to four decimals."""
+    """A profile's `shading` in a fifth of the space. A table that would not come back exactly stays as it is."""
     colors = {color: [each | {"gains": _packed(each["gains"])} for each in stored[color]] for color in _COLOR_TABLES}
     return {"luminance": _packed(stored["luminance"]), **colors}
 
 
 def _packed(table: Any) -> Any:
-    units = np.rint(np.multiply(_unpacked(table), _PACKED_UNITS))
-    if units.size > _MOST_PACKED_CELLS or not 0 < units.min() <= units.max() < 2**29:
+    gains = np.asarray(_unpacked(table))
+    units = np.rint(gains * _PACKED_UNITS)
+    if units.size > _MOST_PACKED_CELLS or units.max() >= 2**29 or (units / _PACKED_UNITS != gains).any():
         return table
     # A lens's gains are smooth, so little is left of them in their steps along both axes.
     steps = np.diff(np.diff(units, axis=0, prepend=0), axis=1, prepend=0).astype("<i4")
