@@ -9,10 +9,20 @@ from typing import Any
 import click
 import numpy as np
 
+from cc_sdk.cameras import CameraLike
 from cc_sdk.cli.frame_options import reading_options
-from cc_sdk.datasets import Scenes, check_no_leak, holds_thumbnails, load_scenes, split_fold, split_validation
+from cc_sdk.datasets import (
+    Scenes,
+    check_no_leak,
+    holds_thumbnails,
+    load_scenes,
+    scene_cameras,
+    split_fold,
+    split_validation,
+)
 from cc_sdk.errors import CCError
 from cc_sdk.evaluation import evaluate, format_table, input_size, results_as_dict, write_report
+from cc_sdk.evaluation.running import baked_camera
 from cc_sdk.evaluation.tables import METRICS
 
 _SPLITS = ("all", "training", "validation", "test")
@@ -69,17 +79,25 @@ def command(
     reading["frame_size"] = reading.pop("size")
 
     @cache
-    def scenes_at(size: tuple[int, int] | None) -> Scenes:
-        scenes = Scenes.join([load_scenes(path, size, camera, **reading) for path in paths])
+    def scenes_at(size: tuple[int, int] | None, profile: CameraLike | None) -> Scenes:
+        scenes = Scenes.join([load_scenes(path, size, profile, **reading) for path in paths])
         scenes = _take_split(scenes, split, fraction, seed)
         if fold is not None:
             _, scenes = split_fold(scenes, fold)
         return _keep(_keep(scenes, "cameras", cameras), "subsets", subsets)
 
+    def scenes_for(model: str | None, size: tuple[int, int]) -> Scenes:
+        scenes = scenes_at(None if as_stored else size, camera)
+        if as_stored or len(set(scenes.cameras)) > 1 or any(scene_cameras(scenes).values()):
+            return scenes
+        # An exported file's own camera shades a mosaic, as it does in an estimate.
+        baked = baked_camera(model)
+        return scenes_at(size, baked) if baked and baked.shading else scenes
+
     # Shrinking twice would blur what a model sees: files go straight to its size, and thumbnails stay as they are.
     as_stored = all(map(holds_thumbnails, paths))
     sizes = {model: input_size(model) for model in list[str | None](models) or [None]}
-    evaluations = [evaluate(scenes_at(None if as_stored else size), m, not no_camera) for m, size in sizes.items()]
+    evaluations = [evaluate(scenes_for(m, size), m, not no_camera) for m, size in sizes.items()]
     if as_json or per_image:
         click.echo(json.dumps(results_as_dict(evaluations, per_image)))
     else:

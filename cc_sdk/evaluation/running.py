@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from cc_sdk.cameras import Camera
 from cc_sdk.color import linear_to_srgb
 from cc_sdk.datasets import Scenes, scene_cameras
 from cc_sdk.errors import CCError
 from cc_sdk.evaluation.metrics import recovery_error, reproduction_error
 from cc_sdk.files import PathLike
-from cc_sdk.modelfile import load_model
+from cc_sdk.modelfile import LoadedModel, load_model
 from cc_sdk.modelfile.zoo import choose_model, file_name, zoo_folder
 from cc_sdk.runtime import Estimate, Estimator, classical
 
@@ -52,8 +53,7 @@ def evaluate(scenes: Scenes, model: PathLike | None = None, use_profiles: bool =
 
     if not len(scenes):
         raise CCError("An evaluation needs at least one scene. Received: none.")
-    is_named = model is None or str(model).lower() in classical.METHODS or zoo_folder(model)
-    exported = None if is_named else load_model(str(model), None)
+    exported = _exported(model)
     takes_camera = exported is None or exported.camera is not None
     cameras = scene_cameras(scenes) if use_profiles and takes_camera else {}
     estimators: dict[str, Estimator] = {}
@@ -75,6 +75,16 @@ def evaluate(scenes: Scenes, model: PathLike | None = None, use_profiles: bool =
         np.array(weights),
         np.array([result.fallback is not None for result in results]),
     )
+
+
+def baked_camera(model: PathLike | None) -> Camera | None:
+    """The camera of a model that is an exported file."""
+    return exported.camera if (exported := _exported(model)) else None
+
+
+def _exported(model: PathLike | None) -> LoadedModel | None:
+    is_named = model is None or str(model).lower() in classical.METHODS or zoo_folder(model)
+    return None if is_named else load_model(str(model), None)
 
 
 def input_size(model: PathLike | None = None) -> tuple[int, int]:

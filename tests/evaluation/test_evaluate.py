@@ -11,13 +11,15 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from cc_sdk import CCError, estimate_illuminant
+from cc_sdk import CCError, Frame, SensorMode, estimate_illuminant
 from cc_sdk.cli.main import main
 from cc_sdk.color import angle_deg
 from cc_sdk.datasets import load_scenes
 from cc_sdk.evaluation import evaluate, figures, format_table, write_report
 from cc_sdk.modelfile import export_model
+from tests.cameras.test_shading_tables import camera_with
 from tests.datasets.builders import numbered_scenes, write_grey_scene
+from tests.frames.scenes import codes, mosaic_of, scene
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "dataset"
 
@@ -162,3 +164,18 @@ def test_the_true_correction_is_neutral_and_the_input_keeps_its_cast():
     pictures = figures.previews(np.full((4, 4, 3), light), np.ones(3), light, None)
     shown, _, true = (cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR)[0, 0, ::-1] for png in pictures)
     assert (shown.tolist(), true.tolist()) == ([255, 188, 137], [255, 255, 255])
+
+
+@pytest.mark.parametrize("is_baked", [False, True])
+def test_a_tuning_files_tables_shade_mosaics_as_in_an_estimate(tmp_path, is_baked):
+    camera, mosaic, folder = camera_with(tmp_path), mosaic_of(codes(scene()), "RGGB"), tmp_path / "set"
+    frame = Frame.from_bayer(mosaic, "RGGB", 64, 1023, sensor_mode=SensorMode(hflip=True))
+    light = estimate_illuminant(frame, camera)
+    unshaded_error = angle_deg(light, estimate_illuminant(frame, camera, shading=False))
+    folder.mkdir()
+    np.save(folder / "a.npy", mosaic)
+    (folder / "labels.csv").write_text("image,r,g,b\na.npy,{},{},{}\n".format(*light.rgb))
+    export_model("chromanet", tmp_path / "pi.tflite", camera)
+    given = ("-m", tmp_path / "pi.tflite") if is_baked else ("--camera", tmp_path / "tuning.json")
+    (result,) = results(folder, *given, "--pattern", "RGGB", "--black-level", 64, "--white-level", 1023, "--flip", "h")
+    assert result["cameras"][camera.name]["recovery"]["mean"] < unshaded_error / 4
