@@ -11,6 +11,8 @@ from cc_sdk.frames.gain_field import Axis
 
 # Fixed-point rounding may take a clipped zone this far over white.
 _ROUNDING = 1.001
+# With no white stated: this many zones that reach the top so exactly, in two channels, were cut off there.
+_FEWEST_CUT_OFF, _EXACTLY = 4, 1 - 1e-6
 
 
 def zone_means(
@@ -20,7 +22,7 @@ def zone_means(
     gains: ArrayLike | None,
     camera_to_srgb: ArrayLike | None,
 ) -> np.ndarray:
-    """(rows, columns, 3). Empty zones are 0, and those that the ISP clipped are at `white_level`."""
+    """(rows, columns, 3). Empty zones are 0, and those that the ISP clipped are at `white_level`, or else 0."""
     measured = balanced = _measured(sums, counts)
     if camera_to_srgb is not None:
         matrix = matrix_3x3(camera_to_srgb, "camera_to_srgb")
@@ -29,9 +31,18 @@ def zone_means(
     raw = balanced / (1 if gains is None else positive_colors(gains, "gains"))
     # An ISP may clip after either step. Where it shows values over white, it has room and does not.
     for stage in (balanced, measured):
-        if white_level is not None and stage.max() <= _ROUNDING * white_level:
-            raw[(stage >= CLIP_MARGIN * white_level).any(axis=-1)] = white_level
+        white = white_level or (None if gains is None and camera_to_srgb is None else _cut_off_level(stage))
+        if white is not None and stage.max() <= _ROUNDING * white:
+            raw[(stage >= CLIP_MARGIN * white).any(axis=-1)] = white_level or 0
     return raw
+
+
+def _cut_off_level(means: np.ndarray) -> float | None:
+    """Undoing the gains hides the ISP's clip level, and would give its blown zones the colour of the last estimate."""
+    at_top = means >= _EXACTLY * means.max()
+    zones, channels = np.count_nonzero(at_top.any(axis=-1)), np.count_nonzero(at_top.any(axis=(0, 1)))
+    is_cut_off = channels > 1 and _FEWEST_CUT_OFF <= zones < np.count_nonzero(means.any(axis=-1))
+    return float(means.max()) if is_cut_off else None
 
 
 def at_zone_centres(gains: np.ndarray, zones: tuple[int, int]) -> np.ndarray:

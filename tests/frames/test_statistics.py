@@ -79,3 +79,19 @@ def test_a_map_is_read_at_the_zones_centres():
 def test_bad_statistics_are_named(arguments, message):
     with pytest.raises(CCError, match=message):
         Frame.from_statistics(*arguments)
+
+
+@pytest.mark.parametrize("gains", [GAINS, [1.2, 1, 2.8]])
+def test_zones_that_the_isp_clipped_are_found_with_no_white_stated(gains):
+    measured = np.minimum(3 * ZONES * gains, 959)
+    measured[:3] = 959
+    is_clipped = (measured >= 0.98 * 959).any(axis=-1, keepdims=True)
+    assert 0.25 < is_clipped.mean() < 0.9
+    np.testing.assert_allclose(of_means(measured, gains=gains).pixels, np.where(is_clipped, 0, 3 * ZONES))
+
+
+def test_a_flat_surface_is_not_taken_for_the_isps_clip_level():
+    card = np.where(np.arange(16)[:, None] < 4, 2000 * LIGHT, ZONES)
+    np.testing.assert_allclose(of_means(card * GAINS, gains=GAINS).pixels, card)
+    wall = np.full((12, 16, 3), 500.0)
+    np.testing.assert_allclose(of_means(wall, gains=GAINS).pixels, wall / GAINS)
