@@ -103,10 +103,10 @@ def _records(data: bytes) -> Iterator[tuple[int, int, bytes]]:
 
 
 def _area(body: bytes, shape: np.ndarray) -> Area:
-    top, left, bottom, right, plane, planes, row_pitch, column_pitch = struct.unpack_from(">4i4I", body)
+    top, left, bottom, right, plane, planes, row_pitch, column_pitch = struct.unpack_from(">2i6I", body)
     if top >= bottom or left >= right:
         # An empty rectangle stands for the whole image.
-        (top, left), (bottom, right) = (0, 0), shape.tolist()
+        top, left, (bottom, right) = top % max(row_pitch, 1), left % max(column_pitch, 1), shape.tolist()
     return Area(range(top, bottom, row_pitch), range(left, right, column_pitch), range(plane, plane + planes))
 
 

@@ -30,7 +30,9 @@ _CAMERA_SUFFIXES = frozenset({
 })  # fmt: skip
 IMAGE_SUFFIXES = _CAMERA_SUFFIXES | READ_SUFFIXES | {".npy"}
 """Lower-case suffixes of the files that say what they hold."""
-HEADERLESS_SUFFIXES = frozenset({".bayer", ".bin", ".dat", ".mipi", ".plain16", ".raw", ".raw10", ".raw12", ".raw16"})
+HEADERLESS_SUFFIXES = frozenset({
+    ".bayer", ".bin", ".dat", ".mipi", ".plain16", ".raw", ".raw8", ".raw10", ".raw12", ".raw14", ".raw16",
+})  # fmt: skip
 FileLike = PathLike | bytes | bytearray | BinaryIO
 """A file's path, its content, or the file itself, open for reading bytes."""
 # Fujifilm, Olympus, Panasonic, Canon (two) and Minolta. The others start as a TIFF does.

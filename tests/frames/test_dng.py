@@ -291,3 +291,13 @@ class TestBalancedPixels:
             read_frame(path)
         assert read_frame(path, balanced=False).balance is None
         assert read_frame(path, check_pixels=False).shape == SHAPE
+
+
+@pytest.mark.parametrize("far_corner", [(0, 0), (2**32 - 1, 2**32 - 1)])
+def test_maps_for_the_whole_image_keep_to_their_own_sites(tmp_path, far_corner):
+    maps = [
+        gain_map(np.full((2, 2, 1), 2.0 + site), box=(*divmod(site, 2), *far_corner), planes=(0, 1), pitch=(2, 2))
+        for site in range(4)
+    ]
+    file = write(tmp_path / "a.dng", mosaic_of(codes(scene()), "RGGB"), **LEVELS, OpcodeList2=maps)
+    np.testing.assert_allclose(read_shading(file), np.broadcast_to([2, 3, 4, 5], (65, 65, 4)), rtol=1e-5)
