@@ -49,7 +49,7 @@ class Controls:
             raise CCError(f"A mode is a name: {', '.join(MODES)}. Received: mode={self.mode!r}.")
         checked = {
             "mode": self.mode and self.mode.strip().lower(),
-            "kelvin_range": _checked_range(self.kelvin_range, "kelvin_range", _ANY_KELVIN),
+            "kelvin_range": _checked_kelvin_range(self.kelvin_range),
             "duv_range": _checked_range(self.duv_range, "duv_range", _ANY_DUV),
             "warmth": _checked_number(self.warmth, "warmth", (0, 1)),
         }
@@ -167,6 +167,15 @@ def _checked_number(value: object, name: str, allowed: Range) -> float:
     if not allowed[0] <= number <= allowed[1]:
         raise CCError(f"{name} must be from {allowed[0]:g} to {allowed[1]:g}. Received: {name}={number:g}.")
     return number
+
+
+def _checked_kelvin_range(value: object) -> Range | None:
+    """A limit may lie beyond all lights, as the end of a camera's slider does."""
+    if value is not None:
+        low, high = finite_array(value, "kelvin_range", (2,)).tolist()
+        if 0 < low <= HIGHEST_KELVIN and high >= LOWEST_KELVIN:
+            value = max(low, LOWEST_KELVIN), min(high, HIGHEST_KELVIN)
+    return _checked_range(value, "kelvin_range", _ANY_KELVIN)
 
 
 def _checked_range(value: object, name: str, allowed: Range) -> Range | None:

@@ -13,7 +13,12 @@ static cc_range duv_range(const cc_controls *controls) { return limits_tint(cont
 
 static cc_range kelvin_range(const cc_controls *controls)
 {
-    return is_set(controls->kelvin_range) ? controls->kelvin_range : ANY_KELVIN;
+    cc_range range = controls->kelvin_range;
+    if (!is_set(range))
+        return ANY_KELVIN;
+    /* A limit may lie beyond all lights. An impossible one is left for the check to find. */
+    bool is_possible = range.lowest > 0 && isfinite(range.highest);
+    return is_possible ? (cc_range){cc_max(range.lowest, LOWEST_KELVIN), cc_min(range.highest, HIGHEST_KELVIN)} : range;
 }
 
 static bool is_any_set(const cc_controls *controls)

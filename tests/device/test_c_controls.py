@@ -19,7 +19,9 @@ def random_settings(rng):
     settings = {
         "mode": rng.choice(list(MODES)),
         "warmth": rng.choice([1, rng.random()]),
-        "kelvin_range": tuple(np.sort(1e6 / rng.uniform(41, 660, 2)).round()),
+        "kelvin_range": tuple(
+            np.sort(1e6 / rng.uniform(41, 660, 2)).round() * rng.choice([1, 1, 3]) ** np.array([-1.0, 1])
+        ),
         "duv_range": tuple(np.sort(rng.uniform(-0.02, 0.02, 2)).round(4) * rng.choice([0, 1, 1, 1])),
     }
     return {name: value for name, value in settings.items() if rng.random() < 0.45}
@@ -70,7 +72,10 @@ def test_manual_white_balance(c):
 
 def test_an_impossible_value_is_an_error_and_leaves_the_light(c):
     wrong = [{"warmth": each} for each in (-0.1, 1.1, "nan")] + [{"mode": "custom"}]
-    wrong += [{"kelvin_range": each} for each in ((7000, 2500), (0, 7000), (2500, 3e4), (2500, "nan"))]
+    wrong += [
+        {"kelvin_range": each}
+        for each in ((7000, 2500), (0, 7000), (26000, 3e4), (100, 400), (2500, "inf"), (2500, "nan"))
+    ]
     wrong += [{"duv_range": each} for each in ((0.01, -0.01), (-1, 1))]
     found = c.table("control", [row("apply", LIGHT, **settings) for settings in wrong])
     assert (found[:, 0] == CONTROLS).all()

@@ -180,3 +180,11 @@ def test_each_control_says_that_it_needs_a_camera(control, img):
 def test_impossible_controls_are_refused_at_once(controls):
     with pytest.raises(CCError, match=f"Received: {list(controls)[-1]}="):
         Estimator("gray_world", CAMERA, **controls)
+
+
+def test_a_limit_beyond_all_lights_limits_nothing():
+    assert controlled(2200, kelvin_range=(1000, 50000)).cct_kelvin == pytest.approx(2200, abs=1)
+    assert controlled(9000, kelvin_range=(1000, 5000)).cct_kelvin == pytest.approx(5000, abs=2)
+    for outside in ((100, 400), (30000, 50000)):
+        with pytest.raises(CCError, match="1500 to 25000"):
+            controlled(3000, kelvin_range=outside)

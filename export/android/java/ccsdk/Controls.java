@@ -26,7 +26,7 @@ public final class Controls {
         return with(WARMTH, warmth);
     }
 
-    /** Bounds on the result's temperature, within 1500 to 25000 K. */
+    /** Bounds on the result's temperature, which is also within 1500 to 25000 K. */
     public Controls withKelvinRange(float lowest, float highest) {
         RawFrame.require(lowest > 0, "A temperature is 1500 to 25000 K", "lowest", lowest);
         return with(KELVIN, lowest, highest);
