@@ -3,6 +3,7 @@
 from cc_sdk.frames.black import refuse_black_left_in, refuse_black_too_high, refuse_lone_black_level
 from cc_sdk.frames.byte_order_check import refuse_swapped_bytes
 from cc_sdk.frames.clipping import refuse_values_far_above_white
+from cc_sdk.frames.direction_check import refuse_compressing_curve, refuse_fall_off_as_map
 from cc_sdk.frames.frame import Frame
 from cc_sdk.frames.pattern_check import refuse_wrong_pattern
 from cc_sdk.frames.sampling import Samples
@@ -11,6 +12,8 @@ from cc_sdk.frames.sampling import Samples
 def refuse_misread_pixels(frame: Frame, samples: Samples) -> None:
     """Raise if the pixels contradict what the frame states about them."""
     # In this order, since each fault can pass for a later one.
+    refuse_compressing_curve(frame)
+    refuse_fall_off_as_map(frame)
     refuse_lone_black_level(frame)
     refuse_swapped_bytes(frame)
     refuse_values_far_above_white(frame, samples)

@@ -156,9 +156,10 @@ cc_status cc_statistics_thumbnail(const cc_statistics *statistics, float *tensor
 
 /* ---- Bring-up ---- */
 
-/* Whether the pixels fit what the frame states: its pattern, byte order, row length and levels. Call it once, on a
- * lit frame, not on each. With CC_ERROR_PATTERN or CC_ERROR_BLOCKS, `likely` gets a pattern that fits, or that does
- * with red and blue exchanged. `corrections` and `likely` may be NULL. */
+/* Whether the pixels fit what the frame states: its pattern, byte order, row length and levels; and whether a map or
+ * a curve is the wrong way round. Call it once, on a lit frame, not on each. With CC_ERROR_PATTERN or CC_ERROR_BLOCKS,
+ * `likely` gets a pattern that fits. Red and blue exchanged (CC_BGGR for CC_RGGB) always pass, and may be so in
+ * `likely` too. `corrections` and `likely` may be NULL. */
 cc_status cc_check_frame(const cc_frame *frame, const cc_corrections *corrections, cc_pattern *likely);
 
 /* ---- From an illuminant, at any scale ---- */
@@ -200,8 +201,8 @@ typedef struct {
 typedef struct {
     const cc_range *mode;  /* the kelvin that the light can have: a bundle's CC_MODE_TUNGSTEN..., or your own */
     float warmth;          /* the share of a warm light's cast to leave in, 0 to 1 */
-    cc_range kelvin_range; /* bounds the result, within 1500 to 25000 K */
-    cc_range duv_range;    /* likewise, within -0.05 to 0.05 */
+    cc_range kelvin_range; /* bounds the result, which is also within 1500 to 25000 K */
+    cc_range duv_range;    /* likewise, from -0.05 to 0.05 */
     bool no_tint;          /* a duv_range of 0 to 0 */
 } cc_controls;
 

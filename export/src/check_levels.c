@@ -1,5 +1,5 @@
-/* Whether the codes fit the stated byte order and levels. It mirrors byte_order_check.py and black.py in
- * cc_sdk/frames. */
+/* Whether the codes fit the stated byte order and levels. It mirrors byte_order_check.py, black.py and
+ * direction_check.py in cc_sdk/frames. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -130,6 +130,25 @@ static bool has_black_too_high(const cc_view *view)
     return sunken > fmax(SUNKEN_CELLS * count, 1);
 }
 
+static bool compresses(const float *curve, unsigned last_code)
+{
+    unsigned end = 0;
+    while (curve[end] < curve[last_code])
+        end++;
+    return curve[end / 2] - curve[0] > MOST_RISE_HALFWAY * (curve[end] - curve[0]);
+}
+
+static bool is_fall_off(const cc_map *map)
+{
+    size_t channels = (size_t)map->channels, row = (size_t)map->columns * channels, count = (size_t)map->rows * row;
+    const float *green = map->gains + 1;
+    float top = 0, centre = green[(size_t)map->rows / 2 * row + (size_t)map->columns / 2 * channels];
+    float corner = cc_max(cc_max(green[0], green[row - channels]), cc_max(green[count - row], green[count - channels]));
+    for (size_t index = 0; index < count; index++)
+        top = cc_max(top, map->gains[index]);
+    return corner < DARK_CORNER * centre && top <= TOP_OF_FALL_OFF;
+}
+
 cc_status cc_check_frame(const cc_frame *frame, const cc_corrections *corrections, cc_pattern *likely)
 {
     cc_view view;
@@ -137,6 +156,10 @@ cc_status cc_check_frame(const cc_frame *frame, const cc_corrections *correction
     cc_status status = cc_view_frame(frame, corrections, &view);
     if (status != CC_OK)
         return status;
+    if (view.curve && compresses(view.curve, view.last_code))
+        return CC_ERROR_CURVE;
+    if (view.map.gains && is_fall_off(&view.map))
+        return CC_ERROR_SHADING;
     cc_grid grid = cc_grid_over(&view, CC_SAMPLES_PER_AXIS);
     cc_survey survey = cc_survey_grid(&grid);
     if (has_swapped_bytes(&view))

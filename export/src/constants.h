@@ -77,6 +77,11 @@
 #define TIMES_SMOOTHER 4
 #define FEWEST_LOW_BYTES 16
 
+/* cc_sdk/frames/direction_check.py */
+#define MOST_RISE_HALFWAY 0.65f
+#define TOP_OF_FALL_OFF 1.05f
+#define DARK_CORNER 0.8f
+
 /* cc_sdk/frames/cells.py */
 #define CC_CELL_SIDE 8
 #define CC_MOST_CELLS_PER_AXIS 6

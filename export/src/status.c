@@ -21,9 +21,11 @@ const char *cc_status_text(cc_status status)
     case CC_ERROR_PATTERN:
         return "the greens are not where the pattern has them, as after a flip or a crop by one pixel";
     case CC_ERROR_CURVE:
-        return "a curve has 2 to 65537 finite values from 0 up that never fall, and its knees have rising codes";
+        return "a curve has 2 to 65537 finite values from 0 up that never fall, and its knees have rising codes; it "
+               "leads from codes to linear values, so it grows steeper";
     case CC_ERROR_SHADING:
-        return "a shading map has 3 or 4 channels of gains above 0 and up to 64, and a crop lies inside its sensor";
+        return "a shading map has 3 or 4 channels of gains above 0 and up to 64, which brighten the corners; a crop "
+               "lies inside its sensor";
     case CC_ERROR_ABOVE_WHITE:
         return "pixels are several times above white_level; a Pi 5 shifts samples to the top of 16 bits, or the "
                "byte order is wrong";

@@ -1,5 +1,7 @@
 """Lens shading, curves, blocks, statistics and the checks in C, against the Python package."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,7 @@ from cc_sdk import CCError, Frame, SensorMode, apply_von_kries, make_thumbnail
 from cc_sdk.frames.mipi import pack_mipi
 from cc_sdk.frames.patterns import BAYER_PATTERNS, bayer_cfa
 from tests.device.library import ARGUMENT, CURVE, FALLBACKS, LEVELS, SHADING, options_of, shaded_camera
-from tests.frames.scenes import LIGHT, codes, mosaic_of, scene
+from tests.frames.scenes import LIGHT, codes, lens, mosaic_of, scene
 from tests.frames.test_checks import odd_but_right
 
 CAMERA_TO_SRGB = [[1.7, -0.5, -0.2], [-0.3, 1.6, -0.3], [0.1, -0.7, 1.6]]
@@ -186,3 +188,25 @@ def test_the_checks_agree_on_frames_with_random_faults(c):
 
 def test_the_checks_pass_odd_scenes(c):
     assert {check_in_both(c, mosaic_of(rgb, "GRBG"), "GRBG", 64, 1023) for _, rgb in odd_but_right()} == {0}
+
+
+@pytest.mark.parametrize(
+    ("option", "array", "status", "advice"),
+    [
+        ("curve", [(0, 0), (512, 512), (16383, 1023)], CURVE, "code, linear value"),
+        ("curve", 1023 * np.linspace(0, 1, 1024) ** 0.5, CURVE, "code, linear value"),
+        ("curve", [(0, 0), (512, 512), (900, 1023), (16383, 1023)], 0, None),
+        ("curve", [(0, 0), (1023, 1023)], 0, None),
+        ("shading", 1 / lens(13, 17), SHADING, "reciprocal"),
+        ("shading", lens(13, 17) / lens(13, 17).max(), 0, None),
+        ("shading", np.full((1, 1, 4), 0.5), 0, None),
+    ],
+)
+def test_a_curve_or_a_map_that_is_the_wrong_way_round_is_refused(c, option, array, status, advice):
+    mosaic = mosaic_of(codes(scene() / 2), "RGGB")
+    frame = Frame.from_bayer(mosaic, "RGGB", 64, 1023, **{option: array})
+    options = f"{options_of(frame)} --bits 16 {c.saved(option, np.array(array, float))}"
+    assert c.convert("check", mosaic, (1, 1), options)[0] == status
+    with pytest.raises(CCError, match=advice) if advice else nullcontext():
+        make_thumbnail(frame, (8, 8))
+    make_thumbnail(frame, (8, 8), check_pixels=False)
