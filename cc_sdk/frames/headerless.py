@@ -31,11 +31,11 @@ def read_headerless(
     }
     if missing := " and ".join(name for name, value in needed.items() if value is None):
         raise CCError(f"A headerless file needs {missing} to be stated.")
-    row_bytes = checked_row_bytes(size, bits, packed)
-    width, height = size
     is_big = choice("byte_order", byte_order or "little", ("little", "big")) == "big"
     if is_big and packed:
         raise CCError("Packed rows have one byte order. Received: byte_order='big' (--byte-order) with packed data.")
+    row_bytes = checked_row_bytes(size, bits, packed)
+    width, height = size
     refuse_too_large(height, width)
 
     dtype = np.dtype("u1" if bits == 8 else ">u2" if is_big else "<u2")
