@@ -32,9 +32,10 @@ static double best_ms(work what, const cc_frame *frame, const cc_corrections *wi
 
 int main(void)
 {
-    static const char *const names[] = {"RGB, 16 bits", "Bayer, 16 bits", "packed RAW10"};
-    const cc_format formats[] = {CC_RGB16, CC_BAYER16, CC_RAW10};
-    const size_t row_bytes[] = {6 * WIDTH, 2 * WIDTH, WIDTH * 5 / 4};
+    static const char *const names[] = {"RGB, 16 bits", "Bayer, 16 bits", "packed RAW10", "quad Bayer, 16 bits"};
+    const cc_format formats[] = {CC_RGB16, CC_BAYER16, CC_RAW10, CC_BAYER16};
+    const cc_pattern patterns[] = {CC_RGGB, CC_RGGB, CC_RGGB, CC_RGGB_2X2};
+    const size_t row_bytes[] = {6 * WIDTH, 2 * WIDTH, WIDTH * 5 / 4, 2 * WIDTH};
     uint16_t *pixels = malloc(VALUES * sizeof *pixels), *out = malloc(VALUES * sizeof *out);
     for (int index = 0; index < VALUES; index++)
         pixels[index] = (uint16_t)(64 + rand() % 960);
@@ -44,8 +45,9 @@ int main(void)
     const cc_corrections map = {{gains, 13, 17, 4}, NULL, 0};
     puts("| 12 MP frame | `cc_thumbnail` | with a map | `cc_von_kries` | with a map | `memcpy` of the frame |");
     puts("|---|---|---|---|---|---|");
-    for (int index = 0; index < 3; index++) {
-        cc_frame frame = {pixels, row_bytes[index] * HEIGHT, 0, WIDTH, HEIGHT, formats[index], CC_RGGB, {64}, 1023};
+    for (int index = 0; index < 4; index++) {
+        size_t size = row_bytes[index] * HEIGHT;
+        cc_frame frame = {pixels, size, 0, WIDTH, HEIGHT, formats[index], patterns[index], {64}, 1023};
         printf("| %s | %.2f ms | %.2f ms | %.1f ms | %.1f ms | %.1f ms |\n", names[index],
                best_ms(THUMBNAIL, &frame, NULL, out), best_ms(THUMBNAIL, &frame, &map, out),
                best_ms(VON_KRIES, &frame, NULL, out), best_ms(VON_KRIES, &frame, &map, out),

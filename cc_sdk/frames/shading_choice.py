@@ -13,6 +13,8 @@ from cc_sdk.frames.shading import site_planes
 ROUGH_KELVIN = 1e6 / np.linspace(500, 100, 9)
 # A scene's mean colour tells the light's temperature no better than this, and steps let a stream reuse its gains.
 _MIRED_STEP = 20
+# Android's maps have at most 64 x 64 samples.
+_MOST_KEPT_MAP_GAINS = 65 * 65 * 4
 
 
 def shading_field(frame: Frame, light: np.ndarray | None, samples: Samples) -> GainField | None:
@@ -28,7 +30,10 @@ def shading_field(frame: Frame, light: np.ndarray | None, samples: Samples) -> G
             and np.array_equal(shading.site_planes, planes)
         ):
             return shading
-        return GainField.from_map(np.asarray(shading), frame.shape, planes)
+        gains = np.asarray(shading)
+        if gains.size > _MOST_KEPT_MAP_GAINS:
+            return GainField.from_map(gains, frame.shape, planes)
+        return _map_field(gains.tobytes(), gains.shape, frame.shape, planes.tobytes(), planes.shape)
     if frame.cfa is None or camera is None or camera.shading is None:
         return None
     mired = 1e6 / _rough_kelvin(camera, np.einsum("chw->c", samples.rgb) if light is None else light)
@@ -36,6 +41,14 @@ def shading_field(frame: Frame, light: np.ndarray | None, samples: Samples) -> G
         mired = round(mired / _MIRED_STEP) * _MIRED_STEP
     pattern = tuple(map(tuple, frame.cfa.tolist()))
     return _table_field(camera.shading, 1e6 / mired, frame.sensor_mode, frame.shape, pattern)
+
+
+@lru_cache(maxsize=4)
+def _map_field(gains: bytes, map_shape: tuple, shape: tuple[int, int], planes: bytes, period: tuple) -> GainField:
+    """By content: a stream's map is mostly the same from frame to frame, in an array that may be filled again."""
+    return GainField.from_map(
+        np.frombuffer(gains, np.float32).reshape(map_shape), shape, np.frombuffer(planes, int).reshape(period)
+    )
 
 
 @lru_cache(maxsize=16)

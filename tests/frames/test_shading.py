@@ -218,3 +218,11 @@ def test_a_block_takes_the_gain_at_its_centre(side):
     pixels = make_thumbnail(frame, (4, 4), check_pixels=False).pixels
     np.testing.assert_allclose(pixels[..., 0], by_block[::2, ::2], rtol=1e-5)
     np.testing.assert_allclose(pixels[..., 2], by_block[1::2, 1::2], rtol=1e-5)
+
+
+def test_a_map_that_is_filled_again_is_read_again():
+    gains, pixels = np.ones((2, 2, 3), np.float32), np.full((8, 8, 3), 0.1)
+    for red in (1, 2, 1):
+        gains[..., 0] = red
+        thumbnail = make_thumbnail(Frame(pixels, None, 0, 1, shading=gains), (1, 1))
+        np.testing.assert_allclose(thumbnail.pixels[0, 0], [0.1 * red, 0.1, 0.1], rtol=1e-5)
