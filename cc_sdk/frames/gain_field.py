@@ -134,9 +134,9 @@ class GainField:
         gains = np.empty((sites.size, len(rows), len(columns)), np.float32)
         for plane, ((y, x, _), site) in zip(gains, np.ndenumerate(sites), strict=True):
             place = _shifted(rows, y * self.block), _shifted(columns, x * self.block)
-            first.at(site, *place, out=plane)
+            first.at(int(site), *place, out=plane)
             for grid in others:
-                plane *= grid.at(site, *place)
+                plane *= grid.at(int(site), *place)
         self._last_sampled.clear()
         if gains.size <= _MOST_KEPT_GAINS:
             self._last_sampled[rows, columns] = gains
