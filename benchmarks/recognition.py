@@ -53,6 +53,7 @@ def cases(data):
         "linear, but balanced already",
         (image / light * light.min() for image, light in zip(thumbnails, lights, strict=True)),
     )
+    yield "linear sRGB at 5000 K, from a Raspberry Pi", arrays(data, "raspberry_pi/zones.npz", "zones") / 65535
 
 
 print("| Input | Images | Read as linear | Refused | Read as a photograph |\n|---|---|---|---|---|")

@@ -28,15 +28,13 @@ from cc_sdk.frames.recognition import (
     statistics,
 )
 
-# Several networks, averaged into one, err less on unusual pictures than any of them.
-NETWORKS, HIDDEN_UNITS = 4, 24
-DECAY = 2.0
-# Linear data that are balanced already are rare among inputs, and a dark photograph looks much like them.
-KIND_WEIGHTS = {RAW: 1.0, BALANCED: 0.1, PHOTOGRAPH: 1.0}
-# Of the raw examples here, which are distorted: real ones are refused under half as often.
-REFUSED_SHARE = 0.01
+# Each network sees all cameras but one. Averaged, they err less on unusual pictures than any of them.
+HIDDEN_UNITS, DECAY, INPUT_NOISE = 32, 4.0, 0.1
+KIND_WEIGHTS = np.float32([1.0, 0.5, 1.0])
+# Of the thumbnails: the share refused, which other cameras may double, and once balanced the share misread.
+REFUSED_SHARE, MISTAKEN_SHARE = 0.0015, 0.0005
 # In log-odds: how far beyond all raw data a photograph starts, and what pixels on the 8-bit grid add.
-MARGIN, EIGHT_BIT_EVIDENCE = 2.0, 5.0
+MARGIN, EIGHT_BIT_EVIDENCE = 2.0, 8.0
 rng = np.random.default_rng(0)
 
 
@@ -50,24 +48,27 @@ def cast(warmth, tint):
     return np.exp(rng.normal(0, warmth) * np.array([1, 0, -1.3]) + rng.normal(0, tint) * np.array([0, 1, 0]))
 
 
+def exposed(linear):
+    return (linear / max(np.quantile(linear, rng.uniform(0.9, 1)), 1e-6)).clip(0, 1)
+
+
 def from_raw(image, light, camera):
-    """As it is, as other sensors and exposures would show it, balanced, with black left in, and developed."""
-    yield RAW, image
-    for _ in range(2):
+    """As other sensors, exposures and statistics grids would show it; with black left in; balanced; developed."""
+    for size in (64, rng.choice([14, 32, 48])):
         mixing = np.eye(3) + rng.normal(0, 0.04, (3, 3))
         other = cv2.blur(part_of(image, 0.5), (int(rng.integers(1, 4)),) * 2) @ (mixing / mixing.sum(axis=0))
-        other = other * cast(0.12, 0.08)
+        other = cv2.resize(other, (size, size), interpolation=cv2.INTER_AREA) * cast(0.12, 0.08)
         yield RAW, np.minimum(other, np.quantile(other, rng.choice([1, 1, 0.99, 0.9])))
-    balanced = np.minimum(image / light, 1 / light.max()) * light.max()
-    yield BALANCED, balanced
     yield BALANCED, image * np.exp(rng.uniform(-2.5, 0)) + rng.choice([1 / 64, 1 / 16, 1 / 8])
-    developed = cv2.blur(balanced, (2, 2)) @ camera.camera_to_srgb(light).T * cast(0.25, 0.08)
-    yield PHOTOGRAPH, linear_to_srgb(developed / np.quantile(developed, rng.uniform(0.9, 1))) ** rng.uniform(0.9, 1.4)
+    balanced = np.minimum(image / light, 1 / light.max()) * light.max()
+    in_srgb = cv2.blur(balanced, (2, 2)) @ camera.camera_to_srgb(light).T
+    yield BALANCED, exposed(cv2.resize(in_srgb, (32, 32), interpolation=cv2.INTER_AREA) * cast(0.45, 0.1))
+    yield PHOTOGRAPH, linear_to_srgb(exposed(in_srgb * cast(0.25, 0.08))) ** rng.uniform(0.9, 1.4)
 
 
 def from_photograph(codes):
     """Cropped, shrunk, and with the casts that people want removed."""
-    for _ in range(120):
+    for _ in range(80):
         size = int(rng.choice([32, 48, 64]))
         shrinking = rng.choice([cv2.INTER_AREA, cv2.INTER_LINEAR])
         linear = srgb_to_linear(cv2.resize(part_of(codes, 0.4), (size, size), interpolation=shrinking))
@@ -79,59 +80,70 @@ def from_photograph(codes):
 
 
 def chart(light):
-    """Patches of random colours, as in simulations."""
-    count, least, colorful = rng.integers(4, 33), rng.uniform(0, 0.3), rng.choice([0, rng.random(), 1])
-    patches = colorful * rng.uniform(least, 1, (count, count, 3)) + (1 - colorful) * rng.uniform(
-        least, 1, (count, count, 1)
-    )
-    return RAW, patches * light * cast(0.2, 0.1)
+    """Random colours, as in simulations: in patches or blended, with or without shade and noise, under any light."""
+    count, least, colorful = int(2 ** rng.uniform(1.6, 5)), rng.uniform(0, 0.3), rng.choice([0, rng.random(), 1, 1])
+    colors, greys = (rng.uniform(least, 1, (count, count, channels)) for channels in (3, 1))
+    blending = rng.choice([cv2.INTER_NEAREST, cv2.INTER_NEAREST, cv2.INTER_LINEAR, cv2.INTER_CUBIC])
+    image = cv2.resize(colorful * colors + (1 - colorful) * greys, (32, 32), interpolation=blending)
+    image *= cv2.resize(rng.uniform(rng.choice([0.2, 1]), 1, (2, 2)), (32, 32))[..., None]
+    image += rng.normal(0, rng.choice([0, 0, 0.003, 0.02]), image.shape)
+    return RAW, image * (light * cast(0.2, 0.1) if rng.random() < 0.6 else cast(0.35, 0.15))
 
 
 def examples(data):
-    for file in sorted(data.glob("thumbnails/intel_tau/*.npz")):
+    """Each with its camera's number, or -1; whether it is a whole, undistorted scene; its kind; and its pixels."""
+    for number, file in enumerate(sorted(data.glob("thumbnails/intel_tau/*.npz"))):
+        camera = Camera.load(file.stem)
         with np.load(file) as arrays:
-            for index, (image, light) in enumerate(zip(arrays["images"], arrays["illuminants"], strict=True)):
-                yield from from_raw(image.astype(np.float32), light, Camera.load(file.stem))
-                if index % 2:
-                    yield chart(light)
+            images, lights = arrays["images"].astype(np.float32), arrays["illuminants"]
+        for index, (image, light) in enumerate(zip(images, lights, strict=True)):
+            yield number, True, RAW, image
+            yield number, True, BALANCED, image / light
+            for example in from_raw(image, light, camera) if index % 3 else [chart(light) for _ in range(3)]:
+                yield number, False, *example
     for file in sorted(data.glob("photographs/*.jpg"))[::2]:
-        yield from from_photograph(np.asarray(Image.open(file).convert("RGB")) / np.float32(255))
+        for example in from_photograph(np.asarray(Image.open(file).convert("RGB")) / np.float32(255)):
+            yield -1, False, *example
 
 
 def fit(inputs, kinds):
     shapes = [(inputs.shape[1], HIDDEN_UNITS), (HIDDEN_UNITS,), (HIDDEN_UNITS, len(KINDS)), (len(KINDS),)]
     ends = np.cumsum([np.prod(shape) for shape in shapes])
-    truth, weights = np.eye(len(KINDS))[kinds], np.array([KIND_WEIGHTS[kind] for kind in kinds])[:, None]
+    truth, weights = np.eye(len(KINDS), dtype=np.float32)[kinds], KIND_WEIGHTS[kinds, None]
+    inputs = np.float32(inputs + rng.normal(0, INPUT_NOISE, inputs.shape))
 
     def unpack(values):
         return [part.reshape(shape) for part, shape in zip(np.split(values, ends[:-1]), shapes, strict=True)]
 
     def loss(values):
-        hidden, hidden_bias, output, output_bias = unpack(values)
+        hidden, hidden_bias, output, output_bias = unpack(np.float32(values))
         units = np.tanh(inputs @ hidden + hidden_bias)
         logs = log_softmax(units @ output + output_bias, axis=1)
         at_output = weights * (np.exp(logs) - truth)
         at_hidden = at_output @ output.T * (1 - units**2)
         slopes = [inputs.T @ at_hidden, at_hidden.sum(axis=0), units.T @ at_output, at_output.sum(axis=0)]
         slope = np.concatenate([part.ravel() for part in slopes])
-        return DECAY * values @ values - (weights * truth * logs).sum(), 2 * DECAY * values + slope
+        return DECAY * values @ values - (weights * truth * logs).sum(dtype=float), 2 * DECAY * values + slope
 
-    return unpack(minimize(loss, rng.normal(0, 0.1, ends[-1]), jac=True, method="L-BFGS-B", options={"maxiter": 400}).x)
+    return unpack(minimize(loss, rng.normal(0, 0.1, ends[-1]), jac=True, method="L-BFGS-B", options={"maxiter": 300}).x)
 
 
 def main(data):
-    described = [(kind, statistics(sample(image))) for kind, image in examples(data)]
-    kinds, inputs = map(np.array, zip(*(pair for pair in described if pair[1] is not None), strict=True))
-    mean, spread = inputs.mean(axis=0), inputs.std(axis=0)
-    hidden, hidden_bias, output, output_bias = zip(
-        *(fit((inputs - mean) / spread, kinds) for _ in range(NETWORKS)), strict=True
+    described = [(*facts, statistics(sample(image))) for *facts, image in examples(data)]
+    cameras, is_whole, kinds, inputs = map(
+        np.array, zip(*(row for row in described if row[3] is not None), strict=True)
     )
+    mean, spread = inputs.mean(axis=0), inputs.std(axis=0)
+    inputs = (inputs - mean) / spread
+    networks = [fit(inputs[cameras != left], kinds[cameras != left]) for left in range(cameras.max() + 1)]
+    hidden, hidden_bias, output, output_bias = zip(*networks, strict=True)
     hidden, hidden_bias = np.hstack(hidden), np.hstack(hidden_bias)
-    output, output_bias = np.vstack(output) / NETWORKS, np.mean(output_bias, axis=0)
+    output, output_bias = np.vstack(output) / len(networks), np.mean(output_bias, axis=0)
+    suspicion, certainty = photograph_odds(np.tanh(inputs @ hidden + hidden_bias) @ output + output_bias)
     hidden, hidden_bias = hidden / spread[:, None], hidden_bias - mean / spread @ hidden
-    scores = np.tanh(inputs @ hidden + hidden_bias) @ output + output_bias
-    suspicion, certainty = photograph_odds(scores[kinds == RAW])
-    linear, photograph = np.quantile(suspicion, 1 - REFUSED_SHARE), certainty.max() + MARGIN
+    is_raw, is_balanced = is_whole & (kinds == RAW), is_whole & (kinds == BALANCED)
+    linear = np.quantile(suspicion[is_raw], 1 - REFUSED_SHARE)
+    photograph = max(certainty[is_raw].max() + MARGIN, np.quantile(certainty[is_balanced], 1 - MISTAKEN_SHARE))
     limits = {"linear": linear, "photograph": photograph}
     limits |= {"linear_from_8_bits": linear - EIGHT_BIT_EVIDENCE, "photograph_from_8_bits": 0.0}
     arrays = {"hidden": hidden, "hidden_bias": hidden_bias, "output": output, "output_bias": output_bias}

@@ -1,7 +1,7 @@
 """Tells a finished photograph from linear data, for floats and 16-bit pixels that nothing else describes.
 
-Raw data are green even in their greys and highlights, and linear data of any kind are mostly dark. A small network
-weighs such statistics; scripts/fit_recognition.py makes its weights and docs/photographs.md gives its error rates.
+Raw data are green even in their greys, highlights and edges, and linear data of any kind are mostly dark. A small
+network weighs such statistics; scripts/fit_recognition.py makes its weights and docs/photographs.md gives its errors.
 """
 
 import json
@@ -22,13 +22,17 @@ _QUANTILES = np.array([0.002, 0.02, 0.15, 0.5, 0.85, 0.98, 0.998])
 # As shares of the brightest sample: the floor under logarithms, and where colours are noise or clipped.
 _FLOOR, _DARK, _CLIPPED = 0.004, 0.02, 0.98
 _NEUTRAL = 0.1
-_RARITY_OF_BALANCED = 3.0
+_STEP_QUANTILES, _EDGE_QUANTILES = np.array([0.25, 0.5, 0.9]), np.array([0.15, 0.5, 0.85])
+_STEP_FLOOR = 0.001
+_RARITY_OF_BALANCED = 5.0
 # Brightness, greenness, warmth, and green against red and against blue, from the logarithms of R, G and B.
 _OPPONENTS = np.float32([[0, 1, 0], [-0.5, 1, -0.5], [1, 0, -1], [-1, 1, 0], [0, 1, -1]])
-# A photograph has more brightness levels than a chart, and its neighbouring pixels are alike.
-_FEWEST_LEVELS, _LEAST_CORRELATION = 8, 0.2
+# A photograph has more levels than a chart, neighbouring pixels that are alike, and steps of more than one size.
+_FEWEST_LEVELS, _LEAST_CORRELATION, _LEAST_DETAIL = 8, 0.2, 0.002
 # Floats overshoot white when they are resized, and few photographs stay far below it.
 _OVERSHOOT, _DIMMEST = 1.3, 0.25
+# As a share of white. Cameras expose linear data for a mean of about 0.16, which sRGB encodes as 0.44.
+_DARKEST_MEAN = 0.25
 
 
 def guess_encoding(
@@ -53,7 +57,7 @@ def guess_encoding(
     is_certain = certainty > limits["photograph_from_8_bits" if was_8_bit else "photograph"]
     if not (is_certain if suggests_sensor else is_suspect) or not _is_a_scene(pixels, samples):
         return "linear"
-    if is_certain and has_scale and not suggests_sensor:
+    if is_certain and has_scale and not suggests_sensor and (was_8_bit or samples.mean() > _DARKEST_MEAN * white):
         return "srgb"
     raise CCError(
         f"These pixels could be a finished photograph or linear data. Received: dtype={pixels.dtype} up to {top:g}, "
@@ -93,15 +97,35 @@ def statistics(samples: np.ndarray) -> np.ndarray | None:
     highlights, shadows = colors[1:, -(count // 10 + 1) :], colors[1:, : count // 4]
     return np.concatenate(
         [
-            np.sort(brightness)[(_QUANTILES * len(brightness)).astype(int)],
-            np.sort(colors[1:])[:, (_QUANTILES * count).astype(int)].ravel(),
+            _quantiles(brightness, _QUANTILES),
+            _quantiles(colors[1:], _QUANTILES),
             highlights.mean(axis=1),
             highlights.std(axis=1),
             shadows.mean(axis=1),
             (np.abs(colors[1:]) < _NEUTRAL).mean(axis=1),
             [np.mean(rgb.min(axis=0) < _FLOOR * peak)],
+            _OPPONENTS[1:3] @ np.log(rgb.max(axis=1) + _FLOOR),
+            rgb.mean(axis=1),
+            *_edge_statistics(rgb, planes[:3]),
         ]
     )
+
+
+def _edge_statistics(rgb: np.ndarray, planes: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Of the steps from each sample to the next. Those of a lawn's photograph are far greyer than the lawn."""
+    steps = np.abs(np.diff(rgb)) + np.float32(_STEP_FLOOR)
+    colors = _OPPONENTS[:3] @ np.log(steps)
+    of_edges = colors[1:].take(colors[0].argsort()[colors.shape[1] // 2 :], axis=1)
+    return (
+        np.log(_quantiles(np.abs(np.diff(planes)), _STEP_QUANTILES) + _STEP_FLOOR),
+        _quantiles(of_edges, _EDGE_QUANTILES),
+        _OPPONENTS[1:3] @ np.log(steps.mean(axis=1)),
+    )
+
+
+def _quantiles(rows: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Of each row, in a fraction of the time that np.quantile takes."""
+    return np.sort(rows)[..., (shares * rows.shape[-1]).astype(int)].ravel()
 
 
 def scores(described: np.ndarray) -> np.ndarray:
@@ -137,10 +161,11 @@ def _is_on_grid(samples: np.ndarray, step: float) -> bool:
 
 
 def _is_a_scene(pixels: np.ndarray, samples: np.ndarray) -> bool:
-    """Flat cards and noise, as tests and calibrations use them, are not."""
+    """Flat cards, ramps and noise, as tests and calibrations use them, are not."""
     rows = np.nan_to_num(
         pixels[:: max(len(pixels) // _SAMPLES_PER_AXIS, 1), :, 1].astype(np.float64), posinf=0, neginf=0
     )
     steps = np.diff(rows, axis=1)
     is_smooth = steps.size and np.mean(steps**2) < 2 * (1 - _LEAST_CORRELATION) * rows.var()
-    return bool(is_smooth and len(np.unique(samples[:, 1])) >= _FEWEST_LEVELS)
+    has_detail = is_smooth and np.ptp(steps, axis=1).max() > _LEAST_DETAIL * rows.max()
+    return bool(has_detail and len(np.unique(samples[:, 1])) >= _FEWEST_LEVELS)

@@ -5,6 +5,7 @@ from PIL import Image
 from skimage import data
 
 from cc_sdk import CCError, Estimator, Tracker, estimate_illuminant, white_balance
+from cc_sdk.color import srgb_to_linear
 from cc_sdk.frames.recognition import guess_encoding
 from tests.frames.scenes import scene
 
@@ -49,8 +50,23 @@ def test_raw_data_cards_and_noise_are_linear():
         noise,
         noise[:2, :2],
         0 * noise,
+        np.linspace((0.2, 0.1, 0.6), (0.8, 0.9, 0.3), 64) * np.linspace(0.7, 1, 48)[:, None, None],
     ):
         assert verdict(pixels) == "linear"
+
+
+@pytest.mark.parametrize("light", [(0.5, 1, 0.6), (1, 1, 1), (1, 0.8, 0.5)])
+@pytest.mark.parametrize("blending", [cv2.INTER_NEAREST, cv2.INTER_CUBIC])
+def test_a_simulated_scene_is_no_photograph(light, blending):
+    patches = np.random.default_rng(0).uniform(0.05, 0.9, (10, 8, 12, 3))
+    verdicts = [verdict(cv2.resize(each, (120, 80), interpolation=blending) * light) for each in patches]
+    assert "srgb" not in verdicts
+    assert verdicts.count("linear") >= 8
+
+
+@pytest.mark.parametrize("index", range(4))
+def test_a_photograph_in_linear_light_is_not_decoded_again(index):
+    assert verdict(srgb_to_linear(PHOTOGRAPHS[index] / 255)) != "srgb"
 
 
 def test_a_camera_or_an_encoding_settles_it():
@@ -70,6 +86,8 @@ def test_a_stream_keeps_the_encoding_of_its_first_frame_with_a_signal():
 def test_error_rates_on_real_data_that_it_was_not_fitted_on(real_data):
     raw = [verdict(image) for file in real_data.glob("thumbnails/[ng]*/*.npz") for image in np.load(file)["images"]]
     assert "srgb" not in raw
+    for file in map(np.load, real_data.glob("thumbnails/[ng]*/*.npz")):
+        assert "srgb" not in map(verdict, file["images"] * (0.3 / file["illuminants"])[:, None, None])
     assert raw.count("refused") <= len(raw) / 200
     photographs = [
         np.asarray(Image.open(file).convert("RGB")) / 255 for file in sorted(real_data.glob("photographs/*.jpg"))[1::2]
