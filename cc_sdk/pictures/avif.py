@@ -13,9 +13,11 @@ from cc_sdk.pictures import directories, exif, heic
 from cc_sdk.pictures.orientation import upright
 from cc_sdk.pictures.picture import Page, Picture, Recolor
 from cc_sdk.pictures.pillow_images import frames_of, saved_pages
+from cc_sdk.pictures.quality import matching_quality, pixel_bytes
 
-# The file does not state its quality. This one hides the second compression, at about twice a web picture's size.
-_QUALITY, _SPEED = 80, 8
+_NEW_QUALITY, _LOSSLESS, _SPEED = 90, 100, 8
+# The H.273 matrix that leaves R, G and B as they are, which only lossless files use.
+_NO_MATRIX = 0
 _COLOR_BOX = b"colrnclx"
 
 
@@ -41,8 +43,13 @@ def read(content: bytes, all_pages: bool) -> Picture:
         "metadata": heic.upright_metadata(info),
         "orientation": 1,
     }
-    storage = {"subsampling": "4:4:4" if info.get("chroma") == 444 else "4:2:0"}
-    pages = [replace(page, pixels=upright(page.pixels, turn), storage=storage, **known) for page in pages]
+    pages = [replace(page, pixels=upright(page.pixels, turn), **known) for page in pages]
+    storage = {
+        "subsampling": "4:4:4" if info.get("chroma") == 444 else "4:2:0",
+        "is_lossless": info.get("nclx_profile", {}).get("matrix_coefficients") == _NO_MATRIX,
+        "bytes": pixel_bytes(content, pages[0]),
+    }
+    pages[0] = replace(pages[0], storage=storage)
     unread = heic.unread_names(content, info) + ((f"the {bits}-bit depth",) if bits > 8 and image.n_frames > 1 else ())
     return Picture(pages, plays=0 if len(pages) > 1 else None, unread_names=unread)
 
@@ -53,16 +60,24 @@ def writes_deep_pixels() -> bool:
 
 
 def write(picture: Picture, _recolor: Recolor) -> bytes:
+    if not (storage := picture.pages[0].storage):
+        return _encoded(picture, _NEW_QUALITY)
+    is_lossless = storage["is_lossless"]
+    return _encoded(picture, _LOSSLESS if is_lossless else matching_quality(picture, storage["bytes"], _encoded))
+
+
+def _encoded(picture: Picture, quality: int) -> bytes:
     page = picture.pages[0]
     block, space = page.metadata.exif, page.color_space
     profile = None if space.code_points else space.icc_profile
     # Pillow would rewrite the EXIF block, so it gets an empty one of the same length to hold the place.
     stand_in = block and (bytes(directories.empty_tiff("big")[:7]) + b"\x08" + bytes(6)).ljust(len(block), b"\xcc")
-    if page.pixels.dtype == np.uint8:
-        options = {"quality": _QUALITY, "speed": _SPEED, **(page.storage or {"subsampling": "4:4:4"})}
-        content = saved_pages(picture, "AVIF", exif=stand_in, icc_profile=profile, **options)
+    # At its best, Pillow still rounds the colours to YCbCr.
+    if page.pixels.dtype != np.uint8 or (quality == _LOSSLESS and len(picture.pages) == 1 and writes_deep_pixels()):
+        content = _by_opencv(page, stand_in, profile, quality)
     else:
-        content = _deep(page, stand_in, profile)
+        options = {"quality": quality, "speed": _SPEED, "subsampling": (page.storage or {}).get("subsampling", "4:4:4")}
+        content = saved_pages(picture, "AVIF", exif=stand_in, icc_profile=profile, **options)
     if block and stand_in:
         content = content.replace(stand_in, block)
     if not space.code_points:
@@ -75,16 +90,16 @@ def write(picture: Picture, _recolor: Recolor) -> bytes:
     )
 
 
-def _deep(page: Page, block: bytes | None, profile: bytes | None) -> bytes:
-    bits = page.bits or 12
-    codes = page.pixels.take([2, 1, 0, 3][: page.pixels.shape[2]], axis=2) >> (16 - bits)
+def _by_opencv(page: Page, block: bytes | None, profile: bytes | None, quality: int) -> bytes:
+    bits = 8 if page.pixels.dtype == np.uint8 else page.bits or 12
+    codes = page.pixels.take([2, 1, 0, 3][: page.pixels.shape[2]], axis=2) >> (8 * page.pixels.itemsize - bits)
     parts = {
         cv2.IMAGE_METADATA_EXIF: block,
         cv2.IMAGE_METADATA_XMP: page.metadata.xmp,
         cv2.IMAGE_METADATA_ICCP: profile,
     }
     present = {kind: np.frombuffer(part, np.uint8) for kind, part in parts.items() if part}
-    options = [cv2.IMWRITE_AVIF_DEPTH, bits, cv2.IMWRITE_AVIF_QUALITY, _QUALITY + 10, cv2.IMWRITE_AVIF_SPEED, _SPEED]
+    options = [cv2.IMWRITE_AVIF_DEPTH, bits, cv2.IMWRITE_AVIF_QUALITY, quality, cv2.IMWRITE_AVIF_SPEED, _SPEED]
     is_written, content = cv2.imencodeWithMetadata(".avif", codes, list(present), list(present.values()), options)
     if not is_written:
         raise ValueError("the encoder refused it")
