@@ -15,6 +15,7 @@ from cc_sdk.errors import CCError
 from cc_sdk.files import Inputs, write_whole
 from cc_sdk.frames import IMAGE_SUFFIXES, ResolvedFrame
 from cc_sdk.frames.reading import SourceFile, naming_errors
+from cc_sdk.pictures.dng_copy import has_preview
 from cc_sdk.pictures.file_types import HEIC, WRITTEN_TYPES
 from cc_sdk.pictures.linear_files import LINEAR_SUFFIXES
 from cc_sdk.runtime import Estimate, Estimator, LightMap
@@ -76,7 +77,7 @@ def command(
         _write(target, content, overwrite)
         return (
             f"{path} -> {target}: {describe(estimate)}{spread}",
-            f"{target} does not keep {'; '.join(lost)}." if lost else None,
+            f"{target} does not keep {'; '.join(lost)}." if lost else _old_preview_note(target, content),
         )
 
     for_each_estimate(list(places), estimator, reading, balance, whole=True)
@@ -111,6 +112,12 @@ def _check(output: Output, target: Path) -> None:
         )
 
 
+def _old_preview_note(target: Path, content: bytes) -> str | None:
+    if target.suffix.lower() == ".dng" and has_preview(content):
+        return f"{target} differs only in its white balance, so its preview is the old one. Open it in a raw developer."
+    return None
+
+
 def _write(target: Path, content: bytes, overwrite: bool) -> None:
     """A rerun finds its own result, and leaves it alone."""
     if os.path.isfile(target):  # noqa: PTH113
@@ -132,15 +139,20 @@ def _is_folder(output: str, several: bool) -> bool:
 
 
 def _folder_targets(places: Mapping[Path, Path], folder: Path, suffix: str | None, wanted: Output) -> dict[Path, Path]:
-    """One output per source, under its own name, with a number where names would collide in any letter case."""
-    targets, taken = {}, set()
-    for source, place in places.items():
-        ending = suffix or _usual_suffix(source, wanted)
-        name, number = place.with_name(place.stem + ending), 1
-        while str(name).casefold() in taken:
+    """One output per source, under its own name, with a number where names would collide in any letter case.
+
+    A HEIC leaves the name to the JPEG beside it. No number makes another source's name.
+    """
+    names = {source: place.with_suffix(suffix or _usual_suffix(source, wanted)) for source, place in places.items()}
+    owners: dict[str, Path] = {}
+    for source in sorted(names, key=lambda source: source.suffix.lower() in HEIC.suffixes):
+        owners.setdefault(str(names[source]).casefold(), source)
+    targets = {}
+    for source, plain in names.items():
+        name, number = plain, 1
+        while owners.setdefault(str(name).casefold(), source) != source:
             number += 1
-            name = place.with_name(f"{place.stem}-{number}{ending}")
-        taken.add(str(name).casefold())
+            name = plain.with_stem(f"{plain.stem}-{number}")
         targets[source] = folder / name
     return targets
 

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from typing import Any
 
 from cc_sdk.errors import CCError
 from cc_sdk.pictures import directories
@@ -34,3 +35,12 @@ def with_as_shot_neutral(dng: bytes, neutral: Sequence[float]) -> bytes:
             copy, directories.append_directory(copy, kept | {_AS_SHOT_NEUTRAL: new}, following)
         )
     return bytes(copy)
+
+
+def has_preview(dng: bytes) -> bool:
+    """Whether it holds a finished colour picture beside the raw data."""
+    import tifffile
+
+    with tifffile.TiffFile(io.BytesIO(dng)) as tiff:
+        images: list[Any] = [*tiff.pages, *(tiff.pages.first.pages or ())]
+        return any(image.photometric in (tifffile.PHOTOMETRIC.RGB, tifffile.PHOTOMETRIC.YCBCR) for image in images)

@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
@@ -62,7 +63,20 @@ def color_space_of(image: "Image.Image") -> color_space.ColorSpace:
         return color_space.SRGB
     if not image.info.get("icc_profile") and exif.states_adobe_rgb(exif.bare(image.info.get("exif"))):
         return color_space.adobe_rgb()
-    return color_space.from_icc_profile(image.info.get("icc_profile"))
+    return stated_color_space(image.info)
+
+
+def stated_color_space(info: dict[Any, Any]) -> color_space.ColorSpace:
+    """From a profile, or else from a PNG's sRGB, gAMA and cHRM chunks."""
+    if info.get("icc_profile"):
+        return color_space.from_icc_profile(info["icc_profile"])
+    if "srgb" in info:
+        return color_space.STATED_SRGB
+    gamma, xy = info.get("gamma"), info.get("chromaticity")
+    xy = xy if xy and len(xy) == 8 and all(0 < y < 1 for y in xy[1::2]) else None
+    if not gamma:
+        return replace(color_space.from_gamma(None, xy), is_stated=False) if xy else color_space.SRGB
+    return color_space.from_gamma(1 / gamma, xy)
 
 
 def pixels_of(image: "Image.Image") -> np.ndarray:

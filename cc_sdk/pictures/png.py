@@ -4,7 +4,6 @@ import io
 import struct
 import zlib
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import cv2
@@ -125,15 +124,7 @@ def _color_space(info: dict[Any, Any], code_points: bytes | None) -> color_space
     """In the order of precedence of the PNG specification, third edition."""
     if code_points:
         return color_space.from_code_points(code_points[0], code_points[1], bool(code_points[3]))
-    if info.get("icc_profile"):
-        return color_space.from_icc_profile(info["icc_profile"])
-    if "srgb" in info:
-        return color_space.STATED_SRGB
-    gamma, xy = info.get("gamma"), info.get("chromaticity")
-    xy = xy if xy and len(xy) == 8 and all(0 < y < 1 for y in xy[1::2]) else None
-    if not gamma:
-        return replace(color_space.from_gamma(None, xy), is_stated=False) if xy else color_space.SRGB
-    return color_space.from_gamma(1 / gamma, xy)
+    return pillow_images.stated_color_space(info)
 
 
 def _is_private(name: bytes, data: bytes) -> bool:

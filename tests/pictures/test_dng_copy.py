@@ -60,3 +60,15 @@ def test_a_developed_raw_file_names_its_camera_and_may_have_16_bits():
     balance("shot.dng -o out --bit-depth 16")
     frame = read_frame("out/shot.tif")
     assert (frame.pixels.dtype, frame.encoding) == (np.uint16, "srgb")
+
+
+def test_the_old_preview_is_named():
+    with tifffile.TiffFile(SAMPLE) as sample:
+        mosaic, tags = sample.asarray(), [tag.astuple() for tag in sample.pages[0].tags if tag.code > 33000]
+    with tifffile.TiffWriter("shot.dng") as writer:
+        writer.write(WARM, subfiletype=1, subifds=1, extratags=[tag for tag in tags if tag[0] not in (33421, 33422)])
+        writer.write(mosaic, photometric="cfa", extratags=tags)
+    assert "its preview is the old one" in balance("shot.dng -o new.dng")
+    np.testing.assert_array_equal(tifffile.imread("new.dng", key=0), WARM)
+    shutil.copy(SAMPLE, "bare.dng")
+    assert balance("bare.dng -o other.dng") == ""

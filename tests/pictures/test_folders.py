@@ -101,3 +101,10 @@ def test_running_out_of_memory_is_called_that(monkeypatch, owner, name, error):
     assert result.exit_code == 1
     assert result.stderr.startswith("Error: a.jpg: There is not enough memory.")
     assert len(result.stderr.splitlines()) == 1
+
+
+def test_a_picture_keeps_its_name_before_a_heic_and_before_a_number():
+    put("in/a.heic", "in/a.jpg", "in/a-2.jpg", "in/b/a-3.jpg")
+    lines = run("in in/b/a-3.jpg -o out").stdout.splitlines()
+    names = {tuple(Path(path).name for path in line.partition(": ")[0].split(" -> ")) for line in lines}
+    assert names == {("a.heic", "a-4.jpg"), ("a.jpg", "a.jpg"), ("a-2.jpg", "a-2.jpg"), ("a-3.jpg", "a-3.jpg")}

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from cc_sdk import CCError, apply_von_kries, estimate_illuminant, read_frame, render, white_balance
-from tests.pictures.files import ALPHA, WARM, balanced, camera_exif, distance, encoded, opened
+from tests.pictures.files import ALPHA, WARM, balanced, camera_exif, distance, encoded, opened, png_with
 
 SAMPLE = Path(__file__).parents[2] / "examples" / "sample.dng"
 
@@ -73,3 +73,9 @@ def test_render_gives_16_bits(source):
     assert distance(deep, render(source, estimate)) < 0.8
     with pytest.raises(CCError, match="8 or 16"):
         render(source, estimate, bit_depth=12)
+
+
+def test_a_pillow_image_has_the_curve_that_its_png_states():
+    content = png_with(WARM, (b"gAMA", (66667).to_bytes(4)))
+    np.testing.assert_array_equal(balanced(opened(content)), balanced(content))
+    assert distance(balanced(content), balanced(WARM)) > 0.1
