@@ -51,13 +51,15 @@ def guess_encoding(
     was_8_bit = white / 16 < top <= white and _is_on_grid(samples, white / 255)
     has_white = bool(white_level) or is_float or pixels.dtype == np.uint16
     has_scale = has_white and (was_8_bit or _DIMMEST * white < top <= _OVERSHOOT * white)
-    suggests_sensor = not was_8_bit and (has_sensor_options or _has_sensor_range(pixels, top))
+    suggests_sensor = not was_8_bit and (has_sensor_options or _has_sensor_range(pixels, min(top, white)))
+    full_scale = min(2 ** np.ceil(np.log2(top)), white) if suggests_sensor else white
+    is_bright = was_8_bit or samples.mean() > _DARKEST_MEAN * full_scale
     limits = _weights()["limits"]
     is_suspect = suspicion >= limits["linear_from_8_bits" if was_8_bit else "linear"]
-    is_certain = certainty > limits["photograph_from_8_bits" if was_8_bit else "photograph"]
+    is_certain = is_bright and certainty > limits["photograph_from_8_bits" if was_8_bit else "photograph"]
     if not (is_certain if suggests_sensor else is_suspect) or not _is_a_scene(pixels, samples):
         return "linear"
-    if is_certain and has_scale and not suggests_sensor and (was_8_bit or samples.mean() > _DARKEST_MEAN * white):
+    if is_certain and has_scale and not suggests_sensor:
         return "srgb"
     raise CCError(
         f"These pixels could be a finished photograph or linear data. Received: dtype={pixels.dtype} up to {top:g}, "

@@ -7,7 +7,7 @@ from skimage import data
 from cc_sdk import CCError, Estimator, Tracker, estimate_illuminant, white_balance
 from cc_sdk.color import srgb_to_linear
 from cc_sdk.frames.recognition import guess_encoding
-from tests.frames.scenes import scene
+from tests.frames.scenes import LIGHT, scene
 
 PHOTOGRAPHS = [data.astronaut(), data.chelsea(), data.coffee(), data.rocket()]
 
@@ -67,6 +67,11 @@ def test_a_simulated_scene_is_no_photograph(light, blending):
 @pytest.mark.parametrize("index", range(4))
 def test_a_photograph_in_linear_light_is_not_decoded_again(index):
     assert verdict(srgb_to_linear(PHOTOGRAPHS[index] / 255)) != "srgb"
+
+
+def test_ten_bit_integers_are_a_sensor_s_unless_they_are_a_bright_photograph():
+    assert verdict(np.uint16(1023 * scene() / LIGHT / 2)) == "linear"
+    assert verdict(np.uint16(PHOTOGRAPHS[0] * 4.01)) == "refused"
 
 
 def test_a_camera_or_an_encoding_settles_it():
