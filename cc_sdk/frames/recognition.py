@@ -26,7 +26,7 @@ _STEP_QUANTILES, _EDGE_QUANTILES = np.array([0.25, 0.5, 0.9]), np.array([0.15, 0
 _STEP_FLOOR = 0.001
 _RARITY_OF_BALANCED = 5.0
 # Brightness, greenness, warmth, and green against red and against blue, from the logarithms of R, G and B.
-_OPPONENTS = np.float32([[0, 1, 0], [-0.5, 1, -0.5], [1, 0, -1], [-1, 1, 0], [0, 1, -1]])
+_OPPONENTS = np.array([[0, 1, 0], [-0.5, 1, -0.5], [1, 0, -1], [-1, 1, 0], [0, 1, -1]], np.float32)
 # A photograph has more levels than a chart, neighbouring pixels that are alike, and steps of more than one size.
 _FEWEST_LEVELS, _LEAST_CORRELATION, _LEAST_DETAIL = 8, 0.2, 0.002
 # Floats overshoot white when they are resized, and few photographs stay far below it.
