@@ -33,7 +33,7 @@ class Doubled(layers.Layer):
 class RelativeFeatures(layers.Layer):
     """Relative to the one estimate: the points' features, warmth and presence, and the scene's. Then that estimate."""
 
-    def __init__(self, typical_light: tuple[float, float, float], **kwargs: Any) -> None:
+    def __init__(self, typical_light: tuple[float, ...], **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.typical_light = tuple(typical_light)
 

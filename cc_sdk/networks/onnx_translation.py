@@ -90,7 +90,9 @@ class _Translator:
             return self._node(_POOLINGS[kind], source, kernel_shape=window, strides=strides)
         if kind == "RESIZE_BILINEAR" and options.halfPixelCenters:
             scales = np.divide(shape, source_shape, dtype=np.float32)[list(_CHANNELS_FIRST)]
-            return self._node("Resize", [*source, "", self._constant(f"{scales}", scales)], mode="linear")
+            # The default mode under another name, without which OpenCV 4 refuses the file.
+            how = {"mode": "linear", "coordinate_transformation_mode": "pytorch_half_pixel"}
+            return self._node("Resize", [*source, "", self._constant(f"{scales}", scales)], **how)
         if kind == "SLICE" and shape[3] == source_shape[3]:
             starts = np.array(self._integers(inputs[1])[1:3])
             bounds = (starts, starts + shape[1:3], np.array([2, 3]))

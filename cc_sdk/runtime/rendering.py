@@ -44,7 +44,7 @@ def render(
 
         if isinstance(estimate, LightMap):
             estimate = estimate.upright(img.getexif().get(ExifTags.Base.Orientation, 1))
-        img = ImageOps.exif_transpose(img)
+        img = cast(Any, ImageOps.exif_transpose(img))
     frame = resolve_for(img, estimate, shading=shading)
     light = checked_light(estimate)
     if isinstance(estimate, LightMap):

@@ -66,7 +66,7 @@ def _build(recipe: Recipe, dtype: str) -> keras.Model:
 def _batch(augmenter: Augmenter, options: Mixing, size: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
     images, lights = mixed_scenes(rng, augmenter, options, rng.choice(len(augmenter.odds), size, p=augmenter.odds))
     halved = cv2.resize(np.concatenate(lights), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    halved /= np.sqrt(cv2.transform(halved * halved, np.ones((3, 3))))
+    halved = halved / np.sqrt(cv2.transform(halved * halved, np.ones((3, 3))))
     return images, halved.reshape(size, -1, *halved.shape[1:])
 
 

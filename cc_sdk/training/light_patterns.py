@@ -1,6 +1,6 @@
 """Synthetic patterns of two lights: where in a scene each of them falls."""
 
-from functools import cache
+from functools import cache, reduce
 
 import cv2
 import numpy as np
@@ -79,7 +79,7 @@ _ODDS = np.cumsum([0.2, 0.07, 0.14, 0.13, 0.1, 0.14, 0.07, 0.1])
 def random_share(rng: np.random.Generator, scene: np.ndarray, other: np.ndarray) -> np.ndarray:
     """(side, side) from 0 to 1: the second light's share. Both scenes are white-balanced, with a mean of about 1."""
     causes = np.searchsorted(_ODDS, rng.random(rng.integers(1, 4)) * _ODDS[-1])
-    field = standardized(sum(rng.normal() * standardized(_CAUSES[each](rng, scene, other)) for each in causes))
+    field = standardized(reduce(np.add, (rng.normal() * standardized(_CAUSES[n](rng, scene, other)) for n in causes)))
     sharpness = float(np.exp(rng.uniform(np.log(1.5), np.log(14))))
     return 0.5 + 0.5 * np.tanh((field - rng.normal(0, 0.5)) * (sharpness / 2))
 
