@@ -13,7 +13,7 @@ from cc_sdk.training.lights import colored_lights
 
 _TWINNED_SHARE = 0.25
 # Most photographs that people bring need nothing done to them.
-_BALANCED_REAL_SHARE = 0.7
+_BALANCED_REAL_SHARE = 0.8
 
 
 def draw_batch(augmenter: Augmenter, size: int, with_twins: bool, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
