@@ -1,6 +1,6 @@
 """Run exported files on other runtimes, compare them with LiteRT's float32, and print the table of the docs.
 
-Usage: python scripts/check_runtimes.py THUMBNAILS.npz FOLDER... [--only RUNTIME]...
+Usage: python scripts/check_runtimes.py FOLDER... [--scenes THUMBNAILS.npz] [--only RUNTIME]...
 
 Each folder holds a zoo model's files. It uses no code of ours, so that it runs in an environment of its own
 (docs/exported-models.md). It fails if a runtime is missing, or refuses or misreads a file that the docs promise.
@@ -19,6 +19,8 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
 OUTPUTS = ("illuminant", "expected_error_deg", "light_map")
+# A typical sensor set for daylight, which leaves the other scenes a cast.
+RAW_TO_SRGB = np.array([[1.8, -0.9, 0.1], [-0.2, 1.6, -0.4], [0, -0.5, 1.5]]) / (0.47, 1, 0.6)
 # The largest angle in degrees, and the largest relative change of the expected error.
 LIMITS = {"model": (0.02, 0.01), "model_int8": (1.0, 0.5)}
 
@@ -127,8 +129,19 @@ def differences(found, expected):
     return angles.max(), np.abs(found[:, 3] / expected[:, 3] - 1).max()
 
 
+def simulated_scenes(count=12):
+    """Textured patchworks under warm to cool light."""
+    random = np.random.default_rng(0)
+    patches = random.uniform(0.05, 0.7, (count, 12, 12, 1)) * random.uniform(0.6, 1, (count, 12, 12, 3))
+    images = patches.repeat(8, axis=1).repeat(8, axis=2) * random.uniform(0.8, 1.2, (count, 96, 96, 1))
+    return images * np.linspace((0.8, 1, 0.35), (0.4, 1, 0.7), count)[:, None, None]
+
+
 def inputs_for(folder, thumbnails):
     """The thumbnails at the model's size, then a half-masked one and a black one."""
+    if folder.name.endswith("srgb"):
+        thumbnails = (thumbnails @ RAW_TO_SRGB.T).clip(0)
+    thumbnails = np.float32(thumbnails / thumbnails.max(axis=(1, 2, 3), keepdims=True))
     size = Interpreter(model_path=str(folder / "model.tflite")).get_input_details()[0]["shape"][2:0:-1]
     images = np.array([cv2.resize(each, size.tolist(), interpolation=cv2.INTER_AREA) for each in thumbnails])
     images = np.concatenate([images, images[:1], images[:1] * 0])
@@ -138,12 +151,12 @@ def inputs_for(folder, thumbnails):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("thumbnails", type=Path, help="a .npz with an (N, H, W, 3) array for each model, by its name")
+    parser.add_argument("--scenes", type=Path, help="a .npz of one camera's thumbnails; by default simulated ones")
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--only", action="append", choices=RUNTIMES)
     arguments = parser.parse_args()
-    with np.load(arguments.thumbnails) as stored:
-        images = {folder.resolve(): inputs_for(folder, stored[folder.name]) for folder in arguments.folders}
+    scenes = np.load(arguments.scenes)["images"].astype(float) if arguments.scenes else simulated_scenes()
+    images = {folder.resolve(): inputs_for(folder.resolve(), scenes) for folder in arguments.folders}
     expected = {folder: answers(litert, folder / "model.tflite", each) for folder, each in images.items()}
 
     print("| Runtime | Format | float32, largest angle | int8, largest angle |\n|---|---|---|---|")
