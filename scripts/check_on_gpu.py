@@ -2,7 +2,7 @@
 
     python scripts/check_on_gpu.py awb.tflite
 
-On Linux it needs a Vulkan driver. Mesa's lavapipe, which runs on the CPU, will do.
+On Linux it needs a Vulkan driver. Mesa's lavapipe, which runs on the CPU, will do if it is recent: 22.3 is not.
 """
 
 import click

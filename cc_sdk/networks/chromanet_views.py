@@ -1,6 +1,8 @@
 """Several chromanets on several views of a larger image, each answer trusted by its own forecast."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import add
 from typing import Any
 
 import keras
@@ -37,13 +39,12 @@ class Consensus(layers.Layer):
     """The mean of the lights and of their expected errors, weighted by 1 / expected error²."""
 
     def call(self, lights: list[Any], errors: list[Any], shares: list[Any]) -> tuple[Any, Any]:
-        total, weights = None, None
+        answers, weights = [], []
         for light, error, share in zip(lights, errors, shares, strict=True):
             error = ops.reshape(error, (-1, 1, 1, 1))
-            weight = (share / (shares[0] + 1e-3) + 1e-3) / (error * error)
-            answer = ops.concatenate([ops.reshape(light, (-1, 1, 1, 3)), error], axis=-1) * weight
-            total, weights = (answer, weight) if total is None else (total + answer, weights + weight)
-        mean = total / weights
+            weights.append((share / (shares[0] + 1e-3) + 1e-3) / (error * error))
+            answers.append(ops.concatenate([ops.reshape(light, (-1, 1, 1, 3)), error], axis=-1) * weights[-1])
+        mean = reduce(add, answers) / reduce(add, weights)
         light, error = mix(mean, np.eye(4)[:, :3]), mix(mean, np.eye(4)[:, 3:])
         return ops.reshape(unit_length(light), (-1, 3)), ops.reshape(error, (-1, 1))
 

@@ -74,6 +74,10 @@ class _Translator:
         self.results[output] = result
 
     def _operation(self, kind: str, inputs: list[int], options: Any, shape: list[int]) -> str:
+        if kind == "ADD" and not self.floats.keys() & inputs and self.shape(inputs[0]) != self.shape(inputs[1]):
+            # OpenCV 5 merges a sum into the convolution before it, and then refuses to broadcast.
+            small, large = sorted(inputs, key=lambda index: np.prod(self.shape(index)))
+            return self._node("Sub", [self._operand(large), self._node("Neg", [self._operand(small)])])
         if kind in _ELEMENTWISE:
             return self._node(_ELEMENTWISE[kind], [self._operand(index) for index in inputs])
         if kind == "CONCATENATION" and options.axis in (-1, 3):
@@ -93,7 +97,7 @@ class _Translator:
             # The default mode under another name, without which OpenCV 4 refuses the file.
             how = {"mode": "linear", "coordinate_transformation_mode": "pytorch_half_pixel"}
             return self._node("Resize", [*source, "", self._constant(f"{scales}", scales)], **how)
-        if kind == "SLICE" and shape[3] == source_shape[3]:
+        if kind == "SLICE" and shape[3] == source_shape[3] and self._integers(inputs[1]):
             starts = np.array(self._integers(inputs[1])[1:3])
             bounds = (starts, starts + shape[1:3], np.array([2, 3]))
             return self._node("Slice", source + [self._constant(f"{each}", each.astype(np.int64)) for each in bounds])
@@ -122,9 +126,9 @@ class _Translator:
             return self._constant(self.name(index), values.reshape(()))
         return self._constant(self.name(index), np.array(values, ndmin=4).transpose(_CHANNELS_FIRST))
 
-    def _integers(self, index: int) -> list[int] | None:
+    def _integers(self, index: int) -> list[int]:
         data = self.model.buffers[self.graph.tensors[index].buffer].data
-        return None if data is None else data.view("<i4").tolist()
+        return [] if data is None else data.view("<i4").tolist()
 
     def _constant(self, name: str, values: np.ndarray) -> str:
         tensor = numpy_helper.from_array(values, name)

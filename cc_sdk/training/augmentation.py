@@ -90,7 +90,7 @@ class Augmenter:
         blurs = rng.uniform(0.4, 0.9, count) * (rng.random(count) < options.blur)
         plain = [self._balanced_view(*each) for each in zip(indices, warps, blurs, strict=True)]
         if options.real_photographs and self.scenes.photographs and self.space in ("reference", "any"):
-            for place in np.flatnonzero(rng.random(count) < options.real_photographs):
+            for place in np.flatnonzero(rng.random(count) < options.real_photographs).tolist():
                 picture = real_photographs.random_view(rng, self.scenes.photographs, self.side)
                 plain[place] = real_photographs.as_balanced_scene(picture, self.side)
         partners = _similar_lights(rng, self.log_lights[indices])

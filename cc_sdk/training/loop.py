@@ -147,7 +147,7 @@ def _copy_weights(source: str, network: keras.Model) -> None:
 
 def _describe_run(recipe: Recipe, training: WorkingScenes, validations: Mapping[str, WorkingScenes]) -> dict[str, Any]:
     digests = {name: _digest(scenes) for name, scenes in validations.items()}
-    run = {"recipe": as_table(recipe), "training": _digest(training), "validation": digests}
+    run: dict[str, Any] = {"recipe": as_table(recipe), "training": _digest(training), "validation": digests}
     if training.photographs:
         run["photographs"] = [
             len(training.photographs),

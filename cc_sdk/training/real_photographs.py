@@ -44,7 +44,7 @@ def read_photograph(path: Path) -> np.ndarray:
 
 def random_view(rng: np.random.Generator, pictures: Sequence[np.ndarray], side: int) -> np.ndarray:
     """A crop, flip and turn of one of the pictures, at two or three times `side`."""
-    picture, size = pictures[rng.integers(len(pictures))], side * int(rng.integers(2, 4))
+    picture, size = pictures[int(rng.integers(len(pictures)))], side * int(rng.integers(2, 4))
     return views.view(picture, views.random_warps(rng, 1, picture.shape[:2], size, _SMALLEST_CROP)[0], size, 0)
 
 

@@ -5,12 +5,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from PIL import Image
+from skimage import data
 
 import cc_sdk
 from cc_sdk.cli.main import main
 from cc_sdk.cli.train import _split
 from cc_sdk.color import angle_deg
 from cc_sdk.datasets import Scenes, load_scenes
+from cc_sdk.networks.chromanet_views import members_of
 from cc_sdk.networks.saving import load_network
 from cc_sdk.training.checkpoint import Checkpoint
 from cc_sdk.training.run import _provenance
@@ -107,8 +110,8 @@ def test_intel_tau_is_credited_when_and_only_when_it_was_trained_on():
     own = numbered_scenes(2, "nikon_d810", "field")
     public = replace(own, names=np.array(["N_D810_field3cam_001", "S_IMX135_BLCCSC_lab_printouts_273"]))
     assert _provenance(own, 0, None) == ("2 images given by the user", "not stated")
-    data, licence = _provenance(Scenes.join([public, own]), 0, None)
-    assert (data[:9], data[-30:], licence) == ("INTEL-TAU", "and 2 images given by the user", "CC BY-SA 4.0")
+    sources, licence = _provenance(Scenes.join([public, own]), 0, None)
+    assert (sources[:9], sources[-30:], licence) == ("INTEL-TAU", "and 2 images given by the user", "CC BY-SA 4.0")
 
 
 def test_the_public_thumbnails_get_the_zoos_record(real_data):
@@ -155,3 +158,17 @@ def test_fine_tuning_follows_the_trunk_of_its_starting_weights(tmp_path):
     )
     assert result.exit_code == 0, result.output
     assert Checkpoint.load(tmp_path / "new/checkpoint.npz").recipe.architecture == "chromanet"
+
+
+def test_an_ensemble_is_fine_tuned_with_photographs(tmp_path):
+    Image.fromarray(data.coffee()).save(tmp_path / "coffee.jpg")
+    options = ["--photographs", tmp_path, "--set=augmentation.real_photographs=0.5", "-o", tmp_path / "mine"]
+    stages = ["--set", 'stages=[{steps=2, batch_size=4, keep="last"}]', "--from", "chromanet_large"]
+    result = CliRunner().invoke(
+        main, list(map(str, ["train", "chromanet_large", "--data", DATASET, *stages, *options]))
+    )
+    assert result.exit_code == 0, result.output
+    (network, record), shipped = load_network(tmp_path / "mine" / "network.keras"), load_network("chromanet_large")[0]
+    assert record.training_data.endswith("and 1 unlabelled photographs")
+    for tuned, member in zip(members_of(network), members_of(shipped), strict=True):
+        assert 0 < np.abs(tuned.get_weights()[0] - member.get_weights()[0]).max() < 0.01

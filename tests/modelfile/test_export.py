@@ -33,7 +33,19 @@ def path(request, tmp_path):
 
 def test_the_zoo_is_complete():
     published = {"multires_cnn", "bianco_cnn", "mixed_pooling", "mixed_pooling_conv", "max_pooling"}
-    assert set(zoo_names()) == {*CHROMANETS, "chromanet_map", *published}
+    assert set(zoo_names()) == {*CHROMANETS, "chromanet_large", "chromanet_map", *published}
+
+
+@pytest.mark.parametrize(("name", "limit"), [("chromanet", 300_000), ("chromanet_large", 3_000_000)])
+def test_sizes_with_a_camera(name, limit, path):
+    assert len(export_model(name, path, FAR_CAMERA).content) < limit
+
+
+@pytest.mark.parametrize("name", [*CHROMANETS, "chromanet_large"])
+def test_the_onnx_graph_is_channels_first_with_no_operator_that_small_runtimes_lack(name):
+    kinds = [node.op_type for node in onnx.load(zoo.zoo_folder(name) / "model.onnx").graph.node]
+    assert kinds.count("Transpose") == 1
+    assert not [kind for kind in kinds if kind.startswith(("Reduce", "Reshape", "Cast", "Less", "Greater"))]
 
 
 def test_the_runtime_runs_the_bytes_that_export_writes(tmp_path):

@@ -60,7 +60,7 @@ def test_an_unknown_precision_is_refused(tmp_path):
         export_model("chromanet", tmp_path / "awb.tflite", FAR_CAMERA, "int4")
 
 
-@pytest.mark.parametrize("name", [*CHROMANETS, "chromanet_map"])
+@pytest.mark.parametrize("name", [*CHROMANETS, "chromanet_large", "chromanet_map"])
 class TestPhoneGpu:
     def test_operators_and_ranks(self, name):
         model = tflite_graph.unpack(load_model(name, camera_for(name)).content)

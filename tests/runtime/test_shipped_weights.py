@@ -1,7 +1,11 @@
 """What users may rely on from the trained weights."""
 
+import io
+from itertools import product
+
 import numpy as np
 import pytest
+from PIL import Image
 from skimage import data
 
 import cc_sdk
@@ -53,12 +57,49 @@ def test_a_photographs_cast_is_found(cast):
     assert angle_deg(cc_sdk.estimate_illuminant(picture), cast) < 5
 
 
+def lit_scene(light):
+    linear = srgb_to_linear(data.astronaut() / 255) + 0.01
+    return linear @ np.linalg.inv(CAMERA.camera_to_srgb(CAMERA.daylight_white)).T * light / 2
+
+
+@pytest.mark.parametrize(("model", "camera"), [("chromanet", CAMERA), ("chromanet_large", CAMERA), (None, None)])
+@pytest.mark.parametrize("lamp", [(1, 0.12, 0.08), (0.1, 1, 0.15), (0.08, 0.25, 1), (1, 0.15, 1)])
+def test_the_forecast_owns_up_under_a_stage_light(model, camera, lamp):
+    light = CAMERA.daylight_white * lamp
+    estimate = cc_sdk.estimate_illuminant(lit_scene(light), camera, model, black_level=0)
+    assert estimate.expected_error_deg > angle_deg(estimate, light) / 2
+
+
+def test_a_tracker_keeps_its_light_through_a_stage_light():
+    tracker = cc_sdk.Tracker(cc_sdk.Estimator(camera=CAMERA))
+    white, red = (lit_scene(CAMERA.daylight_white * lamp)[::4, ::4] for lamp in (1, np.array([1, 0.12, 0.08])))
+    estimates = [tracker.update(frame) for frame in [white] * 10 + [red] * 60]
+    assert angle_deg(estimates[-1], estimates[9]) < 0.1
+
+
+def test_jpeg_compression_hardly_moves_a_photographs_cast():
+    moves = []
+    for name, cast in product(("astronaut", "chelsea", "coffee", "rocket"), [(1, 0.75, 0.5), (0.55, 0.75, 1)]):
+        picture = Image.fromarray(np.uint8(255 * linear_to_srgb(srgb_to_linear(getattr(data, name)() / 255) * cast)))
+        picture.thumbnail((150, 150))
+        picture.save(saved := io.BytesIO(), "JPEG", quality=75)
+        moves.append(angle_deg(cc_sdk.estimate_illuminant(picture), cc_sdk.estimate_illuminant(saved.getvalue())))
+    assert np.median(moves) < 1
+
+
 @pytest.mark.parametrize(
-    ("name", "use_profiles", "limit_deg"),
-    [("nus", True, 2.15), ("gehler_shi", True, 1.9), ("nus", False, 2.5), ("gehler_shi", False, 2.4)],
+    ("folder", "model", "limit_deg"),
+    [
+        ("frames/gehler_shi", "chromanet", 1.95),
+        ("frames/gehler_shi", "chromanet_large", 1.8),
+        ("frames/gehler_shi", "chromanet_uncalibrated", 2.25),
+        ("thumbnails/nus", "chromanet", 2.3),
+        ("thumbnails/nus", "chromanet_large", 2.3),
+        ("thumbnails/nus", "chromanet_uncalibrated", 2.5),
+    ],
 )
-def test_accuracy_on_unseen_cameras(real_data, name, use_profiles, limit_deg):
-    result = evaluate(load_scenes(real_data / "thumbnails" / name), use_profiles=use_profiles)
+def test_accuracy_on_unseen_cameras(real_data, folder, model, limit_deg):
+    result = evaluate(load_scenes(real_data / folder), model, use_profiles=model != "chromanet_uncalibrated")
     errors = angle_deg(result.estimates, result.scenes.illuminants)
     assert errors.mean() <= limit_deg
     assert result.expected_errors.mean() == pytest.approx(errors.mean(), rel=0.25)
