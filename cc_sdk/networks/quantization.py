@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import cv2
 import numpy as np
 import onnx
 from onnxruntime import quantization as onnx_quantization
@@ -52,12 +53,20 @@ def sample_images(scenes: Scenes, space: str) -> np.ndarray:
     return np.array(images, np.float32)
 
 
+def calibration_images(images: np.ndarray) -> np.ndarray:
+    """The first half of `images`, and each again smoothed, as real frames are, and in flat patches, as charts are."""
+    half, size = images[: (len(images) + 1) // 2], images.shape[2:0:-1]
+    smooth = [cv2.GaussianBlur(image, (0, 0), 1) * (image > 0) for image in half]
+    patches = [cv2.resize(image[::6, ::6], size, interpolation=cv2.INTER_NEAREST) for image in half]
+    return np.concatenate([half, smooth, patches])
+
+
 def quantize(model: LoadedModel, layers: list[str], images: np.ndarray) -> LoadedModel:
     """The float32 model with `layers` in int8 and its other weights in float16.
 
     Half of `images` set the ranges of values, and the other half must show that the estimates hardly move.
     """
-    calibration, held_out = np.array_split(images, 2)
+    calibration, held_out = calibration_images(images), np.array_split(images, 2)[1]
     quantize_graph = quantize_tflite if model.file_format == "tflite" else _quantize_onnx
     graph = format_module(model.file_format).to_float16(quantize_graph(model.content, layers, calibration))
     quantized = bake(graph, model.file_format, replace(model.record, precision="int8"), model.camera)

@@ -6,6 +6,7 @@ from cc_sdk.color import angle_deg
 from cc_sdk.networks.chromanet import build_chromanet
 from cc_sdk.networks.chromanet_views import build_chromanet_views
 from cc_sdk.networks.color_features import ColorFeatures
+from cc_sdk.networks.equalization import equalize_trunk
 
 TYPICAL_LIGHT = (0.5, 1.0, 0.53)
 
@@ -49,3 +50,19 @@ def test_masked_views_have_no_say():
     alone = member(card[:, :16, :16])["illuminant"]
     assert angle_deg(alone, TYPICAL_LIGHT) > 10
     assert angle_deg(network(card)["illuminant"], alone) < 0.5
+
+
+def test_equalizing_the_trunk_evens_its_channels_and_keeps_its_answers():
+    network, rng = build_chromanet(16, (8, 8, 8), TYPICAL_LIGHT, True, "float32"), np.random.default_rng(0)
+    network.set_weights([rng.normal(0.03, 0.2, weight.shape) for weight in network.weights])
+    images, cells = np.float32(scenes()), keras.Model(network.input, network.get_layer("trunk_voters").output)
+
+    def unevenness():
+        peaks = np.abs(cells(images)).max(axis=(0, 1, 2))
+        return peaks.max() / np.median(peaks)
+
+    before, was = network(images)["illuminant"], unevenness()
+    equalize_trunk(network, images)
+    assert unevenness() == pytest.approx(np.sqrt(was), rel=0.02)
+    assert was > 1.2
+    assert angle_deg(network(images)["illuminant"], before).max() < 0.001
