@@ -28,6 +28,7 @@ CHANGES = {
     "AdamW for Muon": ["stages.0.optimizer=adamw"],
     "no light transfer or mixing": ["augmentation.light_transfer=0", "augmentation.light_mixing=0"],
     "no skylight": ["augmentation.skylight=0"],
+    "no lamps or coloured light": ["augmentation.lamps=0", "augmentation.colored_light=0"],
     "no pasting or painting": ["augmentation.paste=0", "augmentation.paint=0"],
     "no jitter of light, camera or saturation": [
         f"augmentation.{name}=0" for name in ("light_jitter", "camera_jitter", "saturation")

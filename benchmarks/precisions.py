@@ -1,6 +1,6 @@
 """Size and drift from float32 of the chromanet networks at each precision, as a Markdown table.
 
-python benchmarks/precisions.py $CC_SDK_DATA/thumbnails/gehler_shi/canon_5d.npz
+python benchmarks/precisions.py $CC_SDK_DATA/frames/gehler_shi/canon_5d.npz
 """
 
 import tempfile

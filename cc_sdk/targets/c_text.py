@@ -22,7 +22,9 @@ def c_string(text: str) -> str:
 
 def c_floats(values: ArrayLike) -> str:
     """A float literal, or for an array an initialiser."""
-    literals = ", ".join(f"{value!s}f" for value in np.ravel(values).astype(np.float32))
+    # Importing colour-science, for one, makes NumPy print six digits.
+    with np.printoptions(legacy=False):
+        literals = ", ".join(f"{value!s}f" for value in np.ravel(values).astype(np.float32))
     return f"{{{literals}}}" if np.ndim(values) else literals
 
 

@@ -115,7 +115,7 @@ def test_intel_tau_is_credited_when_and_only_when_it_was_trained_on():
 
 
 def test_the_public_thumbnails_get_the_zoos_record(real_data):
-    record = load_network("max_pooling")[1]
+    record = load_network("chromanet")[1]
     assert _provenance(load_scenes(real_data / "thumbnails/intel_tau"), 371, None) == (
         record.training_data,
         record.licence,

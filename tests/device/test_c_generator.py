@@ -7,6 +7,7 @@ import pytest
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from cc_sdk.targets.c_model import generate_model
+from cc_sdk.targets.c_text import c_floats
 from cc_sdk.targets.lowering import UnsupportedOperatorError
 from tests.device.graphs import Graph, random_graph
 from tests.device.library import SOURCES
@@ -74,6 +75,11 @@ def test_random_graphs(tmp_path, compiler, seeds):
         cases.append((content, image, len(expected[-1])))
     for seed, found, wanted in zip(seeds, in_c(cases, tmp_path, compiler), expected, strict=True):
         np.testing.assert_allclose(found, wanted, rtol=1e-4, atol=1e-4, equal_nan=False, err_msg=f"seed {seed}")
+
+
+def test_constants_keep_their_digits_whatever_numpy_is_set_to_print():
+    with np.printoptions(legacy="1.13"):
+        assert c_floats([8 / 3, 1]) == "{2.6666667f, 1.0f}"
 
 
 def test_the_logarithm_is_exact_to_a_floats_last_digits_and_at_its_edges(tmp_path):

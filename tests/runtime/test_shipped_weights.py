@@ -1,7 +1,7 @@
 """What users may rely on from the trained weights."""
 
 import io
-from itertools import product
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -12,6 +12,7 @@ import cc_sdk
 from cc_sdk.color import angle_deg, linear_to_srgb, srgb_to_linear
 from cc_sdk.datasets import load_scenes
 from cc_sdk.evaluation import evaluate
+from cc_sdk.training.real_photographs import read_photograph, split_photographs
 
 CAMERA = cc_sdk.Camera.load("nikon_d5200")
 GREY = np.ones(3)
@@ -77,10 +78,10 @@ def test_a_tracker_keeps_its_light_through_a_stage_light():
     assert angle_deg(estimates[-1], estimates[9]) < 0.1
 
 
-def test_jpeg_compression_hardly_moves_a_photographs_cast():
-    moves = []
-    for name, cast in product(("astronaut", "chelsea", "coffee", "rocket"), [(1, 0.75, 0.5), (0.55, 0.75, 1)]):
-        picture = Image.fromarray(np.uint8(255 * linear_to_srgb(srgb_to_linear(getattr(data, name)() / 255) * cast)))
+def test_jpeg_compression_hardly_moves_a_photographs_cast(real_data):
+    moves, kept_aside = [], split_photographs(real_data / "photographs")[1]
+    for path, cast in zip(kept_aside, cycle([(1, 0.75, 0.5), (0.55, 0.75, 1)]), strict=False):
+        picture = Image.fromarray(np.uint8(255 * linear_to_srgb(srgb_to_linear(read_photograph(path) / 255) * cast)))
         picture.thumbnail((150, 150))
         picture.save(saved := io.BytesIO(), "JPEG", quality=75)
         moves.append(angle_deg(cc_sdk.estimate_illuminant(picture), cc_sdk.estimate_illuminant(saved.getvalue())))
