@@ -27,7 +27,7 @@ JUMP_TRUST, CREEP_TRUST = 0.15, 1.0
 SURE_ERRORS = 3.0
 # A fade ends and a changing view goes on. Estimates are at rest once their recent average has stayed this close to
 # their mean (or within a usual step) for this long, and the light is then drawn to within NEAR_DEG of that mean.
-REST_DEG, REST_S, NEAR_DEG = 0.25, 1.29, 0.45
+REST_DEG, REST_S, NEAR_DEG = 0.25, 1.29, 0.4
 # The time constants of those two averages.
 RECENT_S, REST_MEAN_S = 0.1, 0.5
 # An estimate this unsure, as under a saturated stage light, says nothing once a surer light is known.

@@ -138,7 +138,7 @@
 #define SURE_ERRORS 3.0
 #define REST_DEG 0.25
 #define REST_S 1.29
-#define NEAR_DEG 0.45
+#define NEAR_DEG 0.4
 #define RECENT_S 0.1
 #define REST_MEAN_S 0.5
 #define DOUBTFUL_DEG 15.0
