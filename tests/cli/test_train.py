@@ -172,3 +172,11 @@ def test_an_ensemble_is_fine_tuned_with_photographs(tmp_path):
     assert record.training_data.endswith("and 1 unlabelled photographs")
     for tuned, member in zip(members_of(network), members_of(shipped), strict=True):
         assert 0 < np.abs(tuned.get_weights()[0] - member.get_weights()[0]).max() < 0.01
+
+
+def test_a_zoo_recipe_given_another_architecture_starts_from_nothing(tmp_path):
+    options = ["--data", str(DATASET), "-o", str(tmp_path), "--set=architecture=chromanet_conv"]
+    result = CliRunner().invoke(main, ["train", "chromanet_uncalibrated", *QUICK, *options])
+    assert result.exit_code == 0, result.output
+    recipe = Checkpoint.load(tmp_path / "checkpoint.npz").recipe
+    assert (recipe.architecture, recipe.start_from) == ("chromanet_conv", None)
