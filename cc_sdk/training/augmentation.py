@@ -16,13 +16,13 @@ from cc_sdk.training.working_scenes import WorkingScenes
 
 _PRINTOUT_WEIGHT = 0.4
 _FEW_PIXELS = 5
+_SMALLEST_CROP = 0.44
 _TO_GREY = np.tile([0.25, 0.5, 0.25], (3, 1))
 
 
 class Augmentation(Options, frozen=True, kw_only=True):
     """A recipe's `[augmentation]` table. docs/training.md describes each entry."""
 
-    smallest_crop: Annotated[float, Meta(gt=0, le=1)] = 0.44
     blur: Share = 0.4
     paste: Share = 0.7
     paint: Share = 0.05
@@ -86,7 +86,7 @@ class Augmenter:
     def _rearranged(self, rng: np.random.Generator, indices: np.ndarray) -> list[np.ndarray]:
         """White-balanced views of the scenes."""
         options, count = self.options, len(indices)
-        warps = views.random_warps(rng, count, self.scenes.scenes.images.shape[1:3], self.side, options.smallest_crop)
+        warps = views.random_warps(rng, count, self.scenes.scenes.images.shape[1:3], self.side, _SMALLEST_CROP)
         blurs = rng.uniform(0.4, 0.9, count) * (rng.random(count) < options.blur)
         plain = [self._balanced_view(*each) for each in zip(indices, warps, blurs, strict=True)]
         if options.real_photographs and self.scenes.photographs and self.space in ("reference", "any"):

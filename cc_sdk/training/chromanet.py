@@ -60,7 +60,7 @@ def _build_views(recipe: Recipe, dtype: str) -> keras.Model:
 
 
 def _task(network: keras.Model, recipe: Recipe, stage: Stage, scenes: WorkingScenes) -> Task:
-    options = read_options(recipe.augmentation | stage.augmentation, Augmentation, "augmentation")
+    options = read_options(recipe.augmentation, Augmentation, "augmentation")
     if members := members_of(network):
         # Each learns by itself, from single views.
         view = keras.Input(members[0].input_shape[1:])

@@ -47,8 +47,6 @@ class Stage(Options, frozen=True, kw_only=True):
     validate_every: Count = 500
     patience: Count | None = None
     """Stop after this many validations without a gain."""
-    augmentation: dict[str, Any] = {}
-    """For chromanet, options that differ from the recipe's in this stage."""
     keep: Literal["best", "last"] = "best"
     """With "last", validation chooses nothing, so its error is a fair figure."""
 
