@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from cc_sdk import Camera, Estimator
-from cc_sdk.cameras.spectra import simulate_chart
+from cc_sdk.cameras.sources.spectra import simulate_chart
 from cc_sdk.color import angle_deg
 from cc_sdk.datasets import Scenes, load_scenes
 from cc_sdk.datasets.store import script_data

@@ -14,7 +14,7 @@ from unseen import print_table
 import cc_sdk
 from cc_sdk.color import angle_deg, linear_to_srgb, srgb_to_linear, unit_length
 from cc_sdk.datasets.store import script_data
-from cc_sdk.training.real_photographs import read_photograph, split_photographs
+from cc_sdk.training.simulation.real_photographs import read_photograph, split_photographs
 
 DATA = script_data("frames", "mixed_light", "photographs", "raw")
 LEAST_APART_DEG = 8

@@ -23,7 +23,7 @@ import rawpy
 from speed import USUAL, heading, photograph, row, scene
 
 import cc_sdk
-from cc_sdk.cli.benchmark import CAMERA, LEVELS, Job, cold_timing, mosaic_of
+from cc_sdk.cli.commands.benchmark import CAMERA, LEVELS, Job, cold_timing, mosaic_of
 
 REPEATS = 5
 HERE = Path(__file__).parent

@@ -13,7 +13,7 @@ from unseen import TRUST_COLUMNS, print_table, trust, unseen_sets
 import cc_sdk
 from cc_sdk.color import angle_deg, linear_to_srgb, srgb_to_linear
 from cc_sdk.datasets.store import script_data
-from cc_sdk.training.real_photographs import read_photograph, split_photographs
+from cc_sdk.training.simulation.real_photographs import read_photograph, split_photographs
 
 GREY = np.ones(3)
 rng = np.random.default_rng(0)

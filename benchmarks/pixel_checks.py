@@ -14,7 +14,7 @@ import numpy as np
 from cc_sdk import CCError, Estimator, Frame
 from cc_sdk.datasets.store import script_data
 from cc_sdk.frames import resolve
-from cc_sdk.frames.checks import refuse_misread_pixels
+from cc_sdk.frames.checks.misreading import refuse_misread_pixels
 from cc_sdk.frames.patterns import bayer_cfa
 
 SIZE = (256, 192)

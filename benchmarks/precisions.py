@@ -13,7 +13,7 @@ from cc_sdk.color import angle_deg
 from cc_sdk.datasets import load_scenes
 from cc_sdk.datasets.store import script_data
 from cc_sdk.modelfile import LoadedModel, export_model, load_model
-from cc_sdk.networks.quantization import sample_images
+from cc_sdk.networks.export.quantization import sample_images
 
 
 def estimates(model: LoadedModel, images: np.ndarray) -> list[np.ndarray]:

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from cc_sdk import Estimator, Frame, make_thumbnail, read_frame
-from cc_sdk.cli.benchmark import LEVELS
+from cc_sdk.cli.commands.benchmark import LEVELS
 from cc_sdk.color import angle_deg
 from cc_sdk.datasets.store import script_data
 from cc_sdk.frames.patterns import BAYER_PATTERNS, bayer_cfa

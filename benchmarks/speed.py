@@ -15,7 +15,7 @@ import numpy as np
 
 import cc_sdk
 from cc_sdk import Frame
-from cc_sdk.cli.benchmark import (
+from cc_sdk.cli.commands.benchmark import (
     CAMERA,
     LEVELS,
     WARM_CAST,

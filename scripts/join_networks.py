@@ -14,7 +14,7 @@ from cc_sdk.cli.train_extra import require_train_extra
 def main(output: Path, members: tuple[str, ...]) -> None:
     """MEMBERS are .keras files or zoo names. The network is named after the folder of OUTPUT, as a run's is."""
     require_train_extra("Joining networks")
-    from cc_sdk.networks.chromanet_views import build_chromanet_views
+    from cc_sdk.networks.chromanet.ensemble import build_chromanet_views
     from cc_sdk.networks.saving import load_network, save_network
 
     networks, records = zip(*map(load_network, members), strict=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from cc_sdk.cameras import Camera
-from cc_sdk.cameras.spectra import simulate_chart
+from cc_sdk.cameras.sources.spectra import simulate_chart
 from cc_sdk.datasets.store import script_data
 
 FROM_MATRICES = {

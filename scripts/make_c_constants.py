@@ -14,42 +14,43 @@ HEADER = Path(__file__).parents[1] / "export/src/constants.h"
 # `NAME>OTHER` is called OTHER in C.
 SHARED = {
     "cameras.colorimetry": ("", "D65_KELVIN _MAX_DUV"),
-    "frames.sampling": ("SAMPLES_PER_AXIS>CC_SAMPLES_PER_AXIS", ""),
+    "frames.thumbnail.sampling": ("SAMPLES_PER_AXIS>CC_SAMPLES_PER_AXIS", ""),
     "frames.companding": ("_CODES", ""),
-    "frames.shading": ("MOST_GAIN", ""),
+    "frames.shading.maps": ("MOST_GAIN", ""),
     "frames.shading_choice": ("_MIRED_STEP", ""),
     "frames.statistics": ("", "_ROUNDING"),
-    "frames.thumbnail": ("_SAMPLES_PER_CELL _LEAST_UNCLIPPED_SHARE", ""),
-    "frames.clipping": (
+    "frames.reduction": ("_SAMPLES_PER_CELL _LEAST_UNCLIPPED_SHARE", ""),
+    "frames.levels": ("", "CLIP_MARGIN>CC_CLIP_MARGIN"),
+    "frames.thumbnail.clipping": (
         """_OUTLIER_SHARE _FEWEST_CODES _FEWEST_ON_PLATEAU _ON_PLATEAU_PER_ABOVE _LEAST_VARIATION _TIMES_STEADIER
         _SHADES _FEW_SHADES _FLAT_SHARE _SCANNED_VALUES _SPOT_REACH""",
-        "CLIP_MARGIN>CC_CLIP_MARGIN LOWEST_CLIP _FAR_ABOVE_WHITE _PLATEAU_WIDTH _SHOULDER _NEARLY_EQUAL",
+        "LOWEST_CLIP _FAR_ABOVE_WHITE _PLATEAU_WIDTH _SHOULDER _NEARLY_EQUAL",
     ),
-    "frames.black": (
+    "frames.checks.black": (
         """_FEWEST_SAMPLES _MOST_SAMPLES _ONE_UNDER_FLOOR_IN _ONE_OVER_TOP_IN _LOWEST_PEDESTAL_CODE _RAW_GREEN
         _SUNKEN_CELLS _SUNKEN_DEPTH _STANDARD_ERRORS>SUNKEN_STANDARD_ERRORS _DARK_CODES _DARK_SHARE_OF_SPAN
         _DARK_SHARE_OF_BLACK _DARK_SHARE_OF_DIP _BLACK_ERROR _PICTURE_VARIANCE _LEAST_VARIANCE _COLORED _LIT_IF_COLORED
         _LIT_IF_NEUTRAL""",
         "_LOWEST_PEDESTAL _HIGHEST_PEDESTAL _FLOOR_SPREAD _OTHER_COLOR _USUAL_PEDESTALS _USUAL_PEDESTAL_MISS",
     ),
-    "frames.byte_order_check": ("_ROWS>SWAP_ROWS _COLUMNS>SWAP_COLUMNS _TIMES_SMOOTHER _FEWEST_LOW_BYTES", ""),
-    "frames.direction_check": ("", "_MOST_RISE_HALFWAY _TOP_OF_FALL_OFF _DARK_CORNER"),
-    "frames.cells": (
+    "frames.checks.byte_order": ("_ROWS>SWAP_ROWS _COLUMNS>SWAP_COLUMNS _TIMES_SMOOTHER _FEWEST_LOW_BYTES", ""),
+    "frames.checks.direction": ("", "_MOST_RISE_HALFWAY _TOP_OF_FALL_OFF _DARK_CORNER"),
+    "frames.thumbnail.cells": (
         "CELL_SIDE>CC_CELL_SIDE _MOST_CELLS_PER_AXIS>CC_MOST_CELLS_PER_AXIS _FAINT_CODES",
         "_FAINT_SHARE_OF_BLACK _FAINT_SHARE_OF_TOP",
     ),
-    "frames.pattern_check": (
+    "frames.checks.pattern": (
         """_FEWEST_CELLS _BRIGHTER _ON_BRIGHTER_DIAGONAL>DIAGONAL_EVIDENCE _ON_ANY_PAIR>PAIR_EVIDENCE _LEAST_CONTRAST
         _TILE _MOST_TILES_PER_AXIS _FEWEST_TILES""",
         "_STANDARD_ERRORS _BLOCK_CONTRAST _TIMES_STRONGER _BLOCK_AGREEMENT",
     ),
     "modelfile.contract": ("", "NO_SIGNAL_ERROR_DEG"),
-    "runtime.controls": (
+    "estimation.controls": (
         "TINT_HALVINGS",
         """CHANNEL_FLOOR LOWEST_KELVIN HIGHEST_KELVIN LARGEST_DUV INSIDE_MIRED INSIDE_DUV DAYLIGHT_DUV LAMP_KELVIN
         DAYLIGHT_KELVIN""",
     ),
-    "runtime.light_filter": (
+    "estimation.tracking.light_filter": (
         """FRAME_INTERVAL_S LONGEST_INTERVAL_S FASTEST_SPEED STEADY_S GLIDE_S JITTER_S SMALL_GLIDE_DEG LEAST_PACE
         CONFIRM_S SCATTER JUMP_DEG CREEP_DEG JUMP_JITTERS ALERT_S JUMP_TRUST CREEP_TRUST SURE_ERRORS REST_DEG REST_S
         NEAR_DEG RECENT_S REST_MEAN_S DOUBTFUL_DEG ARRIVED_DEG AGREEING_DEG USUAL_ERROR_DEG LEAST_ERROR_DEG

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from cc_sdk.cameras import Camera
-from cc_sdk.cameras.spectra import simulate_chart
+from cc_sdk.cameras.sources.spectra import simulate_chart
 
 FOLDER = Path(__file__).parents[1] / "examples/cameras"
 WAVELENGTHS = np.arange(400, 701, 10.0)

@@ -36,7 +36,7 @@ def sampled(spectra) -> np.ndarray:
 def sensor_statistics(data: Path) -> dict[str, np.ndarray]:
     """What the plausibility check calls a typical sensor. The imports read the tables that were just written."""
     from cc_sdk.cameras.plausibility import features
-    from cc_sdk.cameras.spectra import observe_sensitivities
+    from cc_sdk.cameras.sources.spectra import observe_sensitivities
 
     curves = [np.loadtxt(file, delimiter=",", skiprows=1) for file in sorted(data.glob("spectral/[ip]*/*.csv"))]
     for file in sorted(data.glob("spectral/rawtoaces/camera/*.json")):

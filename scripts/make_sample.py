@@ -14,7 +14,7 @@ from PIL import Image
 
 from cc_sdk import Camera, estimate_illuminant, render
 from cc_sdk.color import srgb_to_linear
-from cc_sdk.runtime.rendering import render_unbalanced
+from cc_sdk.correction.rendering import render_unbalanced
 
 ROOT = Path(__file__).parents[1]
 KELVIN, BLACK, WHITE = 2856, 256, 4095

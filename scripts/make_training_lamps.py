@@ -11,9 +11,9 @@ import numpy as np
 
 from cc_sdk.cameras import Camera
 from cc_sdk.cameras.colorimetry import table
-from cc_sdk.cameras.spectra import resample
+from cc_sdk.cameras.sources.spectra import resample
 from cc_sdk.datasets.store import script_data
-from cc_sdk.training.lights import LAMPS_FILE
+from cc_sdk.training.simulation.lights import LAMPS_FILE
 
 # The weight that holds a fit to the lamp's own colour.
 WHITE_WEIGHT = 1000

@@ -8,7 +8,7 @@ import re
 
 from cc_sdk.cameras import Camera
 from cc_sdk.datasets.store import script_data
-from cc_sdk.training.sensors import SENSORS_FILE
+from cc_sdk.training.simulation.sensors import SENSORS_FILE
 
 # Cameras that accuracy is reported on must stay unseen.
 TEST_CAMERAS = re.compile(r"Canon_EOS(-1Ds_Mark_III|_5D|_600D)_380")

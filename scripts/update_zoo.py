@@ -17,7 +17,7 @@ from cc_sdk.modelfile.zoo import MAP_MODEL, WEIGHTS_FILE
 
 def refresh_light_map() -> None:
     """The map network holds a copy of chromanet, which is to be the zoo's."""
-    from cc_sdk.networks.chromanet_map import replace_estimator
+    from cc_sdk.networks.chromanet.light_map import replace_estimator
     from cc_sdk.networks.conversion import write_zoo_files
     from cc_sdk.networks.saving import load_network, save_network
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cc_sdk.cameras.chart import observe_charts
 from cc_sdk.cameras.color_matrices import ColorMatrices
 from cc_sdk.cameras.colorimetry import D65_KELVIN, D65_XYZ
 from cc_sdk.cameras.fit import FIT_KELVIN, Observations, simulate_surfaces
@@ -12,8 +11,9 @@ from cc_sdk.cameras.grey_trim import trim
 from cc_sdk.cameras.lights import parse_light
 from cc_sdk.cameras.plausibility import check_daylight, check_stated_matrices
 from cc_sdk.cameras.reference import REFERENCE_MATRICES
-from cc_sdk.cameras.spectra import observe_sensitivities
-from cc_sdk.cameras.tuning import Tuning
+from cc_sdk.cameras.sources.chart import observe_charts
+from cc_sdk.cameras.sources.spectra import observe_sensitivities
+from cc_sdk.cameras.sources.tuning import Tuning
 from cc_sdk.cameras.values import Calibration, matrix_3x3, positive_colors, well_formed
 from cc_sdk.color import angle_deg
 from cc_sdk.errors import CCError

@@ -15,12 +15,12 @@ from cc_sdk.cameras.color_matrices import ColorMatrices
 from cc_sdk.cameras.colorimetry import D65_KELVIN, xyz_to_temperature
 from cc_sdk.cameras.fit import fit_angles
 from cc_sdk.cameras.lights import parse_light
-from cc_sdk.cameras.measurements import grey_readings
 from cc_sdk.cameras.plausibility import check_invertible
 from cc_sdk.cameras.reference import REFERENCE_DAYLIGHT, REFERENCE_SPACE
 from cc_sdk.cameras.shading_tables import ShadingTables
-from cc_sdk.cameras.sources import read_source
-from cc_sdk.cameras.spectra import lacks_channel_gains
+from cc_sdk.cameras.sources.loading import read_source
+from cc_sdk.cameras.sources.measurements import grey_readings
+from cc_sdk.cameras.sources.spectra import lacks_channel_gains
 from cc_sdk.cameras.values import Calibration, finite_array, matrix_3x3, positive_colors, read_only, well_formed
 from cc_sdk.color import angle_deg
 from cc_sdk.csv_files import read_table

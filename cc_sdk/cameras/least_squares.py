@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from cc_sdk.cameras.camera import Camera, CameraLike
 from cc_sdk.cameras.colorimetry import table
-from cc_sdk.cameras.spectra import resample
+from cc_sdk.cameras.sources.spectra import resample
 from cc_sdk.cameras.values import finite_array
 from cc_sdk.errors import CCError
 

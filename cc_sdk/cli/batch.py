@@ -12,9 +12,10 @@ import click
 
 from cc_sdk.cli.quiet import standard_error_hidden
 from cc_sdk.errors import CCError, memory_message
+from cc_sdk.estimation.estimate import Estimate
+from cc_sdk.estimation.estimator import Estimator
 from cc_sdk.frames import HEADERLESS_SUFFIXES, IMAGE_SUFFIXES, Frame
 from cc_sdk.packages import needing_packages
-from cc_sdk.runtime import Estimate, Estimator
 
 # These lie beside pictures and are none. Any other file that is left out is named.
 _COMPANION_SUFFIXES = frozenset({

@@ -11,9 +11,10 @@ import click
 from cc_sdk.cameras.shot_gains import with_balance
 from cc_sdk.cli.frame_options import with_options
 from cc_sdk.errors import CCError
+from cc_sdk.estimation.controls import MODES, Controls, Range
+from cc_sdk.estimation.estimate import Estimate
+from cc_sdk.estimation.estimator import Estimator
 from cc_sdk.frames import ImageLike, Reading
-from cc_sdk.runtime import Estimate, Estimator
-from cc_sdk.runtime.controls import MODES, Controls, Range
 
 _NUMBER = r"([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?)\s*k?"
 

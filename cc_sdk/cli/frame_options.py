@@ -11,7 +11,7 @@ import click
 from cc_sdk.cameras import SensorMode
 from cc_sdk.errors import CCError
 from cc_sdk.frames import read_shading
-from cc_sdk.frames.option_files import read_curve
+from cc_sdk.frames.readers.option_files import read_curve
 
 
 def parse_size(_context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, int] | None:

@@ -23,7 +23,7 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = cmd_name.lower()
-        return importlib.import_module(f"cc_sdk.cli.{name}").command if name in COMMANDS else None
+        return importlib.import_module(f"cc_sdk.cli.commands.{name}").command if name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         # A console or a pipe may lack some characters of a file's name. Standard error escapes them already.

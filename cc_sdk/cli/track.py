@@ -14,9 +14,10 @@ import numpy as np
 from cc_sdk.cameras.plot import plot_format
 from cc_sdk.cli.batch import list_files, progress
 from cc_sdk.errors import CCError
+from cc_sdk.estimation.estimate import Estimate
+from cc_sdk.estimation.tracking.tracker import Tracker
 from cc_sdk.files import Inputs, write_together
-from cc_sdk.frames.sequences import by_number, count_frames, is_numbered_series, read_frames
-from cc_sdk.runtime import Estimate, Tracker
+from cc_sdk.frames.readers.sequences import by_number, count_frames, is_numbered_series, read_frames
 
 Row = dict[str, Any]
 _PLOT_ENDING = "-plot.png"

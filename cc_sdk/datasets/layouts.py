@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from cc_sdk.cameras import Camera, CameraLike
-from cc_sdk.datasets import cube, gehler_shi, gray_ball, intel_tau, nus
 from cc_sdk.datasets.assembly import assemble_scenes
 from cc_sdk.datasets.catalogue import LABELLED
 from cc_sdk.datasets.folder import Folder, reading
 from cc_sdk.datasets.label_check import check_labels_fit
-from cc_sdk.datasets.label_table import read_label_table
 from cc_sdk.datasets.labels import LabelledImage
+from cc_sdk.datasets.readers import cube, gehler_shi, gray_ball, intel_tau, nus
+from cc_sdk.datasets.readers.label_table import read_label_table
+from cc_sdk.datasets.readers.thumbnails import INDEX, is_foreign, read_thumbnails
 from cc_sdk.datasets.scenes import Scenes
 from cc_sdk.datasets.store import locate
-from cc_sdk.datasets.thumbnails import INDEX, is_foreign, read_thumbnails
 from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike
 from cc_sdk.packages import needing_packages

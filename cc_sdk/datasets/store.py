@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from cc_sdk.datasets.catalogue import LABELLED, SETS, THUMBNAILS, PublicSet, plain_name, sets_named
-from cc_sdk.datasets.thumbnails import INDEX
+from cc_sdk.datasets.readers.thumbnails import INDEX
 from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike
 

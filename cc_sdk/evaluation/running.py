@@ -9,12 +9,14 @@ from cc_sdk.cameras import Camera
 from cc_sdk.color import linear_to_srgb
 from cc_sdk.datasets import Scenes, scene_cameras
 from cc_sdk.errors import CCError
+from cc_sdk.estimation.estimate import Estimate
+from cc_sdk.estimation.estimator import Estimator
 from cc_sdk.evaluation.metrics import recovery_error, reproduction_error
 from cc_sdk.files import PathLike
 from cc_sdk.modelfile import LoadedModel, load_model
 from cc_sdk.modelfile.zoo import choose_model, file_name, zoo_folder
 from cc_sdk.packages import needing_packages
-from cc_sdk.runtime import Estimate, Estimator, classical
+from cc_sdk.runtime import classical
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 from cc_sdk.frames.frame import Frame
 from cc_sdk.frames.mipi import unpack_mipi
-from cc_sdk.frames.option_files import read_shading
-from cc_sdk.frames.reading import HEADERLESS_SUFFIXES, IMAGE_SUFFIXES, read_frame
+from cc_sdk.frames.readers.option_files import read_shading
+from cc_sdk.frames.readers.reading import HEADERLESS_SUFFIXES, IMAGE_SUFFIXES, read_frame
+from cc_sdk.frames.reduction import Thumbnail, make_thumbnail
 from cc_sdk.frames.resolving import ImageLike, Reading, ResolvedFrame, resolve
-from cc_sdk.frames.thumbnail import Thumbnail, make_thumbnail
 
 __all__ = [
     "HEADERLESS_SUFFIXES",

@@ -12,7 +12,7 @@ from cc_sdk.forking import cached_property
 from cc_sdk.frames.companding import CompandedPixels, curve_table
 from cc_sdk.frames.mipi import PackedMosaic, view_mipi
 from cc_sdk.frames.patterns import MONOCHROME, bayer_cfa, block_side, checked_cfa, in_blocks, pattern_name
-from cc_sdk.frames.shading import ShadingLike, checked_shading
+from cc_sdk.frames.shading.maps import ShadingLike, checked_shading
 from cc_sdk.pictures.color_space import SRGB, ColorSpace
 from cc_sdk.pictures.pillow_images import color_space_of, is_pillow_image, pixels_of
 

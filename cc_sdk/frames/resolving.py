@@ -9,15 +9,15 @@ from numpy.typing import ArrayLike
 from cc_sdk.cameras import Camera
 from cc_sdk.errors import CCError
 from cc_sdk.forking import cached_property
-from cc_sdk.frames.checks import refuse_misread_pixels
-from cc_sdk.frames.clipping import clip_level, clip_level_of_small_highlights
+from cc_sdk.frames.checks.misreading import refuse_misread_pixels
 from cc_sdk.frames.frame import Frame
-from cc_sdk.frames.gain_field import GainField
-from cc_sdk.frames.reading import FileLike, is_file, read_frame
+from cc_sdk.frames.readers.reading import FileLike, is_file, read_frame
 from cc_sdk.frames.recognition import guess_encoding, looks_raw
-from cc_sdk.frames.sampling import Samples, sample_frame
-from cc_sdk.frames.shading import ShadingLike
+from cc_sdk.frames.shading.gain_field import GainField
+from cc_sdk.frames.shading.maps import ShadingLike
 from cc_sdk.frames.shading_choice import shading_field
+from cc_sdk.frames.thumbnail.clipping import clip_level, clip_level_of_small_highlights
+from cc_sdk.frames.thumbnail.sampling import Samples, sample_frame
 from cc_sdk.pictures.pillow_images import is_pillow_image
 
 ImageLike = Frame | FileLike | ArrayLike

@@ -6,9 +6,9 @@ import numpy as np
 
 from cc_sdk.cameras import Camera, SensorMode, ShadingTables
 from cc_sdk.frames.frame import Frame
-from cc_sdk.frames.gain_field import GainField
-from cc_sdk.frames.sampling import Samples
-from cc_sdk.frames.shading import site_planes
+from cc_sdk.frames.shading.gain_field import GainField
+from cc_sdk.frames.shading.maps import site_planes
+from cc_sdk.frames.thumbnail.sampling import Samples
 
 ROUGH_KELVIN = 1e6 / np.linspace(500, 100, 9)
 # A scene's mean colour tells the light's temperature no better than this, and steps let a stream reuse its gains.

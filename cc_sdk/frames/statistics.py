@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 from cc_sdk.cameras.plausibility import check_invertible
 from cc_sdk.cameras.values import matrix_3x3, positive_colors
 from cc_sdk.errors import CCError
-from cc_sdk.frames.clipping import CLIP_MARGIN
-from cc_sdk.frames.gain_field import Axis
+from cc_sdk.frames.levels import CLIP_MARGIN
+from cc_sdk.frames.shading.gain_field import Axis
 
 # Fixed-point rounding may take a clipped zone this far over white.
 _ROUNDING = 1.001

@@ -17,11 +17,11 @@ from cc_sdk.modelfile.check import MAP_PLACES, check_model, mixed_probe_images, 
 from cc_sdk.modelfile.loaded_model import FILE_FORMATS, LoadedModel, format_of
 from cc_sdk.modelfile.record import ModelRecord
 from cc_sdk.modelfile.zoo import WEIGHTS_FILE, file_name
-from cc_sdk.networks.converters import convert
-from cc_sdk.networks.equalization import equalize_trunk
-from cc_sdk.networks.quantization import calibration_images, int8_layers, quantize, round_weights, sample_images
+from cc_sdk.networks.export.converters import convert
+from cc_sdk.networks.export.equalization import equalize_trunk
+from cc_sdk.networks.export.quantization import calibration_images, int8_layers, quantize, round_weights, sample_images
+from cc_sdk.networks.export.wrapper import input_size, run_network, wrap
 from cc_sdk.networks.saving import load_network, save_network
-from cc_sdk.networks.wrapper import input_size, run_network, wrap
 
 
 def export_network(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from cc_sdk.errors import CCError
-from cc_sdk.pictures import directories
+from cc_sdk.pictures.metadata import directories
 
 _DNG_VERSION, _AS_SHOT_NEUTRAL, _AS_SHOT_WHITE_XY = 50706, 50728, 50729
 _DENOMINATOR = 1_000_000

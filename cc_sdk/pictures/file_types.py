@@ -21,7 +21,7 @@ class FileType:
 
     @property
     def module(self) -> ModuleType:
-        return importlib.import_module(f"cc_sdk.pictures.{self.name.lower()}")
+        return importlib.import_module(f"cc_sdk.pictures.formats.{self.name.lower()}")
 
 
 def _type(name: str, suffixes: str, signature: bytes, holds: str) -> FileType:

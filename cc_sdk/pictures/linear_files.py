@@ -6,7 +6,7 @@ from typing import BinaryIO, cast
 import numpy as np
 
 from cc_sdk.errors import CCError
-from cc_sdk.pictures import png_pixels
+from cc_sdk.pictures.formats import png_pixels
 from cc_sdk.pictures.picture import Strips, Write
 
 LINEAR_SUFFIXES = (".tif", ".tiff", ".png", ".npy")

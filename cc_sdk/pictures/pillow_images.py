@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 import numpy as np
 
 from cc_sdk.limits import refuse_too_large
-from cc_sdk.pictures import color_space, exif, xmp
+from cc_sdk.pictures import color_space
+from cc_sdk.pictures.metadata import exif, xmp
 from cc_sdk.pictures.picture import Metadata, Page, Picture, Write, written
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from cc_sdk.limits import MAX_PIXELS
-from cc_sdk.pictures import exif, xmp
+from cc_sdk.pictures.metadata import exif, xmp
 from cc_sdk.pictures.picture import Metadata, Recolor
 from cc_sdk.pictures.pillow_images import pixels_of, saved
 

@@ -10,9 +10,11 @@ import numpy as np
 
 from cc_sdk.errors import CCError, memory_message
 from cc_sdk.packages import needing_packages
-from cc_sdk.pictures import avif, exif, jpeg_segments, previews, xmp
+from cc_sdk.pictures import previews
 from cc_sdk.pictures.color_space import SRGB, STATED_SRGB
 from cc_sdk.pictures.file_types import AVIF, GIF, JPEG, FileType
+from cc_sdk.pictures.formats import avif
+from cc_sdk.pictures.metadata import exif, jpeg_segments, xmp
 from cc_sdk.pictures.orientation import upright
 from cc_sdk.pictures.picture import Metadata, Page, Picture, Recolor, Write, row_strips
 

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from cc_sdk.cameras import Camera
 from cc_sdk.cameras.colorimetry import planck_tangents, table
+from cc_sdk.estimation.controls import MODES, modes_of
 from cc_sdk.frames.shading_choice import ROUGH_KELVIN, blue_shares
 from cc_sdk.modelfile.loaded_model import LoadedModel
-from cc_sdk.runtime.controls import MODES, modes_of
 from cc_sdk.targets.c_model import CModel
 from cc_sdk.targets.c_text import c_array, c_floats, c_string
 

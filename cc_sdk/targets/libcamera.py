@@ -15,7 +15,7 @@ from ai_edge_litert.interpreter import Interpreter
 
 from cc_sdk.cameras import Tuning, read_tuning, tuning_blocks
 from cc_sdk.cameras.shading_tables import zones_of
-from cc_sdk.cameras.tuning import tuning_target
+from cc_sdk.cameras.sources.tuning import tuning_target
 from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike, refuse_to_overwrite, write_together
 from cc_sdk.modelfile import tflite_file

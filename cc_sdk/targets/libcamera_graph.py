@@ -6,7 +6,7 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from numpy.typing import ArrayLike
 
-from cc_sdk.frames.clipping import CLIP_MARGIN
+from cc_sdk.frames.levels import CLIP_MARGIN
 from cc_sdk.modelfile import tflite_graph
 
 _FLOAT, _INT, _BOOL = schema.TensorType.FLOAT32, schema.TensorType.INT32, schema.TensorType.BOOL

@@ -7,11 +7,11 @@ import numpy as np
 from msgspec import Meta
 
 from cc_sdk.color import unit_length
-from cc_sdk.frames.clipping import CLIP_MARGIN
-from cc_sdk.training import lights, real_photographs, simulated_photographs, views
-from cc_sdk.training.degradations import DEGRADATIONS
+from cc_sdk.frames.levels import CLIP_MARGIN
 from cc_sdk.training.recipe import Count, NonNegative, Options, Share
-from cc_sdk.training.sensors import random_sensors
+from cc_sdk.training.simulation import lights, real_photographs, simulated_photographs, views
+from cc_sdk.training.simulation.degradations import DEGRADATIONS
+from cc_sdk.training.simulation.sensors import random_sensors
 from cc_sdk.training.working_scenes import WorkingScenes
 
 _PRINTOUT_WEIGHT = 0.4

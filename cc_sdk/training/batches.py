@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from cc_sdk.color import unit_length
-from cc_sdk.training import real_photographs, simulated_photographs
 from cc_sdk.training.augmentation import Augmenter
-from cc_sdk.training.degradations import sampling_twins
-from cc_sdk.training.lights import colored_lights
+from cc_sdk.training.simulation import real_photographs, simulated_photographs
+from cc_sdk.training.simulation.degradations import sampling_twins
+from cc_sdk.training.simulation.lights import colored_lights
 
 _TWINNED_SHARE = 0.25
 # Most photographs that people bring need nothing done to them.

@@ -9,10 +9,10 @@ import keras
 import numpy as np
 from msgspec import Meta
 
-from cc_sdk.networks.chromanet import build_chromanet
-from cc_sdk.networks.chromanet_conv import build_chromanet_conv
-from cc_sdk.networks.chromanet_points import build_chromanet_points
-from cc_sdk.networks.chromanet_views import build_chromanet_views, members_of
+from cc_sdk.networks.chromanet.ensemble import build_chromanet_views, members_of
+from cc_sdk.networks.chromanet.network import build_chromanet
+from cc_sdk.networks.stored.chromanet_conv import build_chromanet_conv
+from cc_sdk.networks.stored.chromanet_points import build_chromanet_points
 from cc_sdk.training.augmentation import Augmentation, Augmenter
 from cc_sdk.training.batches import draw_batch
 from cc_sdk.training.method import Method, Task, predict_scenes

@@ -10,9 +10,9 @@ from keras import ops
 
 from cc_sdk.color import angle_deg
 from cc_sdk.errors import CCError
-from cc_sdk.networks.chromanet_map import TWO_LIGHTS, build_chromanet_map
-from cc_sdk.networks.log_chroma import image_mean
-from cc_sdk.networks.map_finishing import lights_at
+from cc_sdk.networks.chromanet.light_map import TWO_LIGHTS, build_chromanet_map
+from cc_sdk.networks.chromanet.log_chroma import image_mean
+from cc_sdk.networks.chromanet.map_finishing import lights_at
 from cc_sdk.networks.saving import load_network
 from cc_sdk.training.augmentation import Augmenter
 from cc_sdk.training.losses import unit_distance

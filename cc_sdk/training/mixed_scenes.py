@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from cc_sdk.color import angle_deg, unit_length
-from cc_sdk.training import light_patterns, views
 from cc_sdk.training.augmentation import Augmentation, Augmenter
 from cc_sdk.training.recipe import Share
+from cc_sdk.training.simulation import light_patterns, views
 
 _LIGHT_CANDIDATES = 6
 _LEAST_APART_DEG = (4, 18)

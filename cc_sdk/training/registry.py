@@ -4,8 +4,8 @@ from cc_sdk.errors import CCError
 from cc_sdk.training.chromanet import CHROMANET, CHROMANET_CONV, CHROMANET_POINTS, CHROMANET_VIEWS
 from cc_sdk.training.chromanet_map import CHROMANET_MAP
 from cc_sdk.training.method import Method
-from cc_sdk.training.patch_networks import BIANCO_CNN, MULTIRES_CNN
-from cc_sdk.training.pooling_networks import MAX_POOLING, MIXED_POOLING, MIXED_POOLING_CONV
+from cc_sdk.training.published.patch_networks import BIANCO_CNN, MULTIRES_CNN
+from cc_sdk.training.published.pooling_networks import MAX_POOLING, MIXED_POOLING, MIXED_POOLING_CONV
 
 METHODS: dict[str, Method] = {
     "chromanet": CHROMANET,

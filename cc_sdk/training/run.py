@@ -9,15 +9,15 @@ import numpy as np
 from msgspec.structs import replace
 
 from cc_sdk.datasets import Scenes, check_no_leak, scene_cameras
-from cc_sdk.datasets.intel_tau import is_intel_tau
 from cc_sdk.datasets.labels import refuse_problems
+from cc_sdk.datasets.readers.intel_tau import is_intel_tau
 from cc_sdk.errors import CCError
 from cc_sdk.modelfile.record import ModelRecord
-from cc_sdk.networks.chromanet_conv import ChromaFeatures
-from cc_sdk.networks.chromanet_views import Views
-from cc_sdk.networks.color_features import ColorFeatures
-from cc_sdk.networks.point_features import PointFeatures
+from cc_sdk.networks.chromanet.color_features import ColorFeatures
+from cc_sdk.networks.chromanet.ensemble import Views
 from cc_sdk.networks.saving import load_network, save_network
+from cc_sdk.networks.stored.chromanet_conv import ChromaFeatures
+from cc_sdk.networks.stored.point_features import PointFeatures
 from cc_sdk.training.checkpoint import CHECKPOINT_FILE, Checkpoint
 from cc_sdk.training.loop import train
 from cc_sdk.training.recipe import Recipe

@@ -1,4 +1,4 @@
-/* Around the generated model. It mirrors cc_sdk/runtime/estimator.py. */
+/* Around the generated model. It mirrors cc_sdk/estimation/estimator.py. */
 #include <math.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* Whether a mosaic has its stated pattern. It mirrors cc_sdk/frames/pattern_check.py. */
+/* Whether a mosaic has its stated pattern. It mirrors cc_sdk/frames/checks/pattern.py. */
 #include <math.h>
 
 #include "internal.h"

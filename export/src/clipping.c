@@ -1,4 +1,4 @@
-/* Where a frame really clips, which is often under its stated white. It mirrors cc_sdk/frames/clipping.py. */
+/* Where a frame really clips, which is often under its stated white. It mirrors cc_sdk/frames/thumbnail/clipping.py. */
 #include <math.h>
 
 #include "codes.h"

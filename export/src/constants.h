@@ -6,13 +6,13 @@
 #define D65_KELVIN 6504.0f
 #define MAX_DUV 0.05f
 
-/* cc_sdk/frames/sampling.py */
+/* cc_sdk/frames/thumbnail/sampling.py */
 #define CC_SAMPLES_PER_AXIS 176
 
 /* cc_sdk/frames/companding.py */
 #define CODES 65536
 
-/* cc_sdk/frames/shading.py */
+/* cc_sdk/frames/shading/maps.py */
 #define MOST_GAIN 64
 
 /* cc_sdk/frames/shading_choice.py */
@@ -21,11 +21,14 @@
 /* cc_sdk/frames/statistics.py */
 #define ROUNDING 1.001f
 
-/* cc_sdk/frames/thumbnail.py */
+/* cc_sdk/frames/reduction.py */
 #define SAMPLES_PER_CELL 3
 #define LEAST_UNCLIPPED_SHARE 0.01
 
-/* cc_sdk/frames/clipping.py */
+/* cc_sdk/frames/levels.py */
+#define CC_CLIP_MARGIN 0.98f
+
+/* cc_sdk/frames/thumbnail/clipping.py */
 #define OUTLIER_SHARE 0.001
 #define FEWEST_CODES 128
 #define FEWEST_ON_PLATEAU 4
@@ -37,14 +40,13 @@
 #define FLAT_SHARE 0.75
 #define SCANNED_VALUES 6000000
 #define SPOT_REACH 28
-#define CC_CLIP_MARGIN 0.98f
 #define LOWEST_CLIP 0.75f
 #define FAR_ABOVE_WHITE 2.5f
 #define PLATEAU_WIDTH 0.01f
 #define SHOULDER 0.95f
 #define NEARLY_EQUAL 0.92f
 
-/* cc_sdk/frames/black.py */
+/* cc_sdk/frames/checks/black.py */
 #define FEWEST_SAMPLES 1089
 #define MOST_SAMPLES 8192
 #define ONE_UNDER_FLOOR_IN 500
@@ -71,25 +73,25 @@
 #define USUAL_PEDESTALS {64.0f, 128.0f, 256.0f, 512.0f, 1024.0f, 2048.0f, 4096.0f}
 #define USUAL_PEDESTAL_MISS 0.03f
 
-/* cc_sdk/frames/byte_order_check.py */
+/* cc_sdk/frames/checks/byte_order.py */
 #define SWAP_ROWS 8
 #define SWAP_COLUMNS 96
 #define TIMES_SMOOTHER 4
 #define FEWEST_LOW_BYTES 16
 
-/* cc_sdk/frames/direction_check.py */
+/* cc_sdk/frames/checks/direction.py */
 #define MOST_RISE_HALFWAY 0.65f
 #define TOP_OF_FALL_OFF 1.05f
 #define DARK_CORNER 0.8f
 
-/* cc_sdk/frames/cells.py */
+/* cc_sdk/frames/thumbnail/cells.py */
 #define CC_CELL_SIDE 8
 #define CC_MOST_CELLS_PER_AXIS 6
 #define FAINT_CODES 8
 #define FAINT_SHARE_OF_BLACK 0.125f
 #define FAINT_SHARE_OF_TOP 0.02f
 
-/* cc_sdk/frames/pattern_check.py */
+/* cc_sdk/frames/checks/pattern.py */
 #define FEWEST_CELLS 3
 #define BRIGHTER 1.2
 #define DIAGONAL_EVIDENCE {0.02, 1.0}
@@ -106,7 +108,7 @@
 /* cc_sdk/modelfile/contract.py */
 #define NO_SIGNAL_ERROR_DEG 20.0f
 
-/* cc_sdk/runtime/controls.py */
+/* cc_sdk/estimation/controls.py */
 #define TINT_HALVINGS 6
 #define CHANNEL_FLOOR 0.01f
 #define LOWEST_KELVIN 1500.0f
@@ -118,7 +120,7 @@
 #define LAMP_KELVIN 4000.0f
 #define DAYLIGHT_KELVIN 5000.0f
 
-/* cc_sdk/runtime/light_filter.py */
+/* cc_sdk/estimation/tracking/light_filter.py */
 #define FRAME_INTERVAL_S 0.03333333333333333
 #define LONGEST_INTERVAL_S 1000000.0
 #define FASTEST_SPEED 100.0

@@ -1,4 +1,4 @@
-/* Modes, limits, warmth and manual white balance. It mirrors cc_sdk/runtime/controls.py. */
+/* Modes, limits, warmth and manual white balance. It mirrors cc_sdk/estimation/controls.py. */
 #include <math.h>
 #include <string.h>
 

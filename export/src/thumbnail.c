@@ -6,7 +6,7 @@
 
 #define LONGEST_SIDE 1024
 
-/* Whether the frame stays at its black level and shows no picture. It mirrors cc_sdk/frames/black.py. */
+/* Whether the frame stays at its black level and shows no picture. It mirrors cc_sdk/frames/checks/black.py. */
 static bool is_noise(const cc_grid *grid, const cc_survey *survey)
 {
     double span = grid->view->span;

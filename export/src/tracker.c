@@ -1,4 +1,4 @@
-/* Filtering over time. It mirrors cc_sdk/runtime/light_filter.py. */
+/* Filtering over time. It mirrors cc_sdk/estimation/tracking/light_filter.py. */
 #include <math.h>
 #include <string.h>
 

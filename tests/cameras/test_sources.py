@@ -6,7 +6,7 @@ import pytest
 
 from cc_sdk import Camera, CCError
 from cc_sdk.cameras import read_tuning
-from cc_sdk.cameras.spectra import simulate_chart
+from cc_sdk.cameras.sources.spectra import simulate_chart
 from cc_sdk.color import angle_deg, linear_to_srgb
 from tests.cameras.sensors import EXAMPLES, NIKON_A, NIKON_D65, sensitivities, whites_apart_deg
 

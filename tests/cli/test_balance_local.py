@@ -6,7 +6,7 @@ from PIL import Image, ImageOps
 import cc_sdk
 from cc_sdk.cli.main import main
 from cc_sdk.pictures.orientation import stored_view
-from tests.runtime.two_lights import photograph, raw_scene
+from tests.estimation.two_lights import photograph, raw_scene
 
 PICTURE = photograph()[0]
 

@@ -9,11 +9,11 @@ from PIL import Image
 from skimage import data
 
 import cc_sdk
+from cc_sdk.cli.commands.train import _split
 from cc_sdk.cli.main import main
-from cc_sdk.cli.train import _split
 from cc_sdk.color import angle_deg
 from cc_sdk.datasets import Scenes, load_scenes
-from cc_sdk.networks.chromanet_views import members_of
+from cc_sdk.networks.chromanet.ensemble import members_of
 from cc_sdk.networks.saving import load_network
 from cc_sdk.training.checkpoint import Checkpoint
 from cc_sdk.training.run import _provenance

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from cc_sdk.frames.demosaic import demosaicing
+from cc_sdk.correction.demosaic import demosaicing
 from cc_sdk.frames.strips import fill_strips
 
 LIGHT = np.array([0.5, 1.0, 0.8])

@@ -8,9 +8,9 @@ from scipy.ndimage import map_coordinates
 
 from cc_sdk import Camera, CCError, Frame, apply_von_kries, estimate_illuminant, read_frame, read_shading, render
 from cc_sdk.color import angle_deg
+from cc_sdk.correction.scaling import Scaling
 from cc_sdk.frames import resolve
 from cc_sdk.frames.patterns import bayer_cfa
-from cc_sdk.runtime.scaling import Scaling
 from tests.frames.dngs import LEVELS, NIKON, gain_map, opcode, phone_maps, polynomial, write
 from tests.frames.scenes import LIGHT, X_TRANS, codes, lens, mosaic_of, scene
 

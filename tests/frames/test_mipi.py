@@ -3,7 +3,7 @@ import pytest
 
 from cc_sdk import CCError, Frame, unpack_mipi
 from cc_sdk.frames.mipi import pack_mipi, view_mipi
-from cc_sdk.frames.sampling import sample_frame
+from cc_sdk.frames.thumbnail.sampling import sample_frame
 from tests.frames.scenes import packed
 
 

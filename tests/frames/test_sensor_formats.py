@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from cc_sdk import CCError, Frame, apply_von_kries, make_thumbnail, read_frame, render
-from cc_sdk.frames.option_files import read_curve
 from cc_sdk.frames.patterns import bayer_cfa
+from cc_sdk.frames.readers.option_files import read_curve
 from tests.frames.scenes import LIGHT, codes, demosaic, mosaic_of, packed, scene
 
 LAYOUT = {"size": (128, 96), "pattern": "RGGB"}

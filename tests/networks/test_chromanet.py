@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 
 from cc_sdk.color import angle_deg
-from cc_sdk.networks.chromanet import build_chromanet
-from cc_sdk.networks.chromanet_views import build_chromanet_views
-from cc_sdk.networks.color_features import ColorFeatures
-from cc_sdk.networks.equalization import equalize_trunk
+from cc_sdk.networks.chromanet.color_features import ColorFeatures
+from cc_sdk.networks.chromanet.ensemble import build_chromanet_views
+from cc_sdk.networks.chromanet.network import build_chromanet
+from cc_sdk.networks.export.equalization import equalize_trunk
 
 TYPICAL_LIGHT = (0.5, 1.0, 0.53)
 

@@ -8,7 +8,7 @@ import cv2
 import pytest
 from PIL import ImageFile
 
-from cc_sdk.runtime.photograph_gains import Correction
+from cc_sdk.correction.photographs.gains import Correction
 from tests.pictures.files import COOL, WARM, balance, encoded, run
 
 

@@ -31,7 +31,7 @@ def with_jpeg_writer(statement):
     """Each JPEG is written by this statement, which has `file`, and `height` for the picture's."""
     return f"""
 import multiprocessing, os, time
-from cc_sdk.pictures import jpeg
+from cc_sdk.pictures.formats import jpeg
 multiprocessing.set_start_method("fork")
 def writer(picture, _recolor):
     height = len(picture.pages[0].pixels)

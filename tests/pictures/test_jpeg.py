@@ -8,8 +8,8 @@ from PIL import Image, JpegImagePlugin
 from skimage import data
 
 from cc_sdk.color import srgb_to_linear
-from cc_sdk.pictures import heic_gain_map
 from cc_sdk.pictures.file_types import JPEG
+from cc_sdk.pictures.formats import heic_gain_map
 from cc_sdk.pictures.picture import Metadata, Page, Picture, written
 from cc_sdk.pictures.writing import picture_writer
 from tests.pictures.files import WARM, balance, balanced, camera_exif, distance, encoded, opened, run, segment

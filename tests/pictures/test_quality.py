@@ -6,7 +6,7 @@ import pytest
 from skimage import data
 
 from cc_sdk import read_frame
-from cc_sdk.pictures import quality
+from cc_sdk.pictures.formats import quality
 from tests.pictures.files import WARM, balance, balanced, camera_exif, distance, encoded
 
 SHARP = data.chelsea()[:256, 100:260]

@@ -17,7 +17,7 @@ from cc_sdk.networks.conversion import export_network
 from cc_sdk.networks.saving import load_network
 from cc_sdk.training.checkpoint import Checkpoint
 from cc_sdk.training.recipe import load_recipe
-from tests.device.tools import run, tool
+from tests.targets.tools import run, tool
 
 ROOT = Path(__file__).parents[2]
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/answers.json"))

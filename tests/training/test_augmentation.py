@@ -3,7 +3,7 @@ import pytest
 
 from cc_sdk.color import angle_deg
 from cc_sdk.training.augmentation import Augmentation, Augmenter
-from cc_sdk.training.degradations import DEGRADATIONS, sampling_twins
+from cc_sdk.training.simulation.degradations import DEGRADATIONS, sampling_twins
 from tests.training.scenes import grey_scenes
 
 

@@ -8,13 +8,13 @@ from skimage import data
 
 import cc_sdk
 from cc_sdk.color import angle_deg
-from cc_sdk.training import real_photographs
 from cc_sdk.training.augmentation import Augmentation, Augmenter
 from cc_sdk.training.batches import draw_batch
-from cc_sdk.training.lights import random_lamps
 from cc_sdk.training.losses import Objective
 from cc_sdk.training.recipe import load_recipe
 from cc_sdk.training.registry import method_for
+from cc_sdk.training.simulation import real_photographs
+from cc_sdk.training.simulation.lights import random_lamps
 from tests.training.scenes import grey_scenes
 
 PLAIN = dict.fromkeys(["paste", "paint", "single_color", "degradation", "close_up_photographs", "colored_light"], 0)

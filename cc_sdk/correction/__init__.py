@@ -1,0 +1,1 @@
+"""Removing a light from a frame, and rendering the result."""

@@ -1,0 +1,1 @@
+"""White balance for finished photographs."""

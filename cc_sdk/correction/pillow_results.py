@@ -1,0 +1,33 @@
+"""A Pillow image in gives a Pillow image out."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cc_sdk.correction.photographs.gains import Correction, recoloring
+from cc_sdk.estimation.light_map import Light
+from cc_sdk.frames import ResolvedFrame
+from cc_sdk.pictures import previews
+from cc_sdk.pictures.metadata import exif
+from cc_sdk.pictures.pillow_images import metadata_of
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+# What `info` says of the old pixels or of the file that they came from.
+_STALE = ("transparency", "background", "photoshop", "mp", "mpoffset", "adobe", "adobe_transform")
+
+
+def like_pillow_image(original: "Image.Image", pixels: np.ndarray, frame: ResolvedFrame, light: Light) -> "Image.Image":
+    """`pixels` with the original's `info`, in which the EXIF preview has the new colours."""
+    from PIL import Image
+
+    image = Image.fromarray(pixels)
+    stale = (*_STALE, "icc_profile") if original.mode in ("CMYK", "LAB") else _STALE
+    image.info = {key: value for key, value in original.info.items() if key not in stale}
+    if frame.encoding == "srgb":
+        recolor = recoloring(Correction.of(frame, light), frame)
+        metadata = previews.with_new_previews(metadata_of(original.info), recolor)
+        image.info |= {"exif": exif.PREFIX + metadata.exif} if metadata.exif else {}
+        image.info |= {"xmp": metadata.xmp} if metadata.xmp else {}
+    return image

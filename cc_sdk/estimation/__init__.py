@@ -1,0 +1,1 @@
+"""Estimating the colour of the light."""

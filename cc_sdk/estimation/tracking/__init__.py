@@ -1,0 +1,1 @@
+"""Following the light through a video."""

@@ -1,0 +1,1 @@
+"""Checks that refuse pixels which contradict their stated layout or levels."""

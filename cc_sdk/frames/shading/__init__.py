@@ -1,0 +1,1 @@
+"""Lens shading, and other gains that vary over a frame."""

@@ -1,0 +1,1 @@
+"""The steps from a frame's pixels to the small image that a network takes."""

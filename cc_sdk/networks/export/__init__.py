@@ -1,0 +1,1 @@
+"""The steps from a Keras network to a .tflite or .onnx graph."""

@@ -1,0 +1,1 @@
+"""The metadata that picture files carry beside their pixels."""

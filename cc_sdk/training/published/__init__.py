@@ -1,0 +1,1 @@
+"""Training the published networks as their papers describe."""

@@ -1,0 +1,1 @@
+"""Simulated lights, sensors and cameras, which make new training scenes from the labelled ones."""
