@@ -50,6 +50,7 @@ class LoadedModel:
         record: Its `ModelRecord`.
         camera: The profile that is baked in, or None.
         input_size: The input's (height, width).
+        sees_clipped: Whether the input is a thumbnail that keeps clipped pixels.
     """
 
     def __init__(self, content: bytes, file_format: str, record: ModelRecord, camera: Camera | None) -> None:
@@ -63,6 +64,7 @@ class LoadedModel:
         if len(names) < 2 or names != [INPUT_NAME, *OUTPUT_NAMES][: len(names)]:
             raise CCError(f"A model maps {INPUT_NAME} to {', '.join(OUTPUT_NAMES)}, in order. Received: {names}.")
         self.input_size: tuple[int, int] = self._session.input_shape[1:3]
+        self.sees_clipped = record.sees_clipped
         self.predicts_error = OUTPUT_NAMES[1] in names
         self.map_size = self.input_size if OUTPUT_NAMES[2] in names else None
 

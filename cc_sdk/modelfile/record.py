@@ -1,13 +1,13 @@
 """The versioned JSON record that every saved network and exported model carries."""
 
 import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Self
 
 from cc_sdk.cameras import REFERENCE_SPACE
 from cc_sdk.errors import CCError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RECORD_KEY = "cc_sdk"
 SPACES = ("reference", "any", "srgb", "native")
 PRECISIONS = ("float32", "float16", "int8")
@@ -15,13 +15,14 @@ INPUT_CONVENTION = (
     "[1, H, W, 3] float32: the whole frame area-averaged to H x W; linear RGB, black at 0, white at 1, "
     "clipped and masked pixels 0"
 )
+CLIPPED_INPUT_CONVENTION = INPUT_CONVENTION.replace("clipped and masked pixels 0", "clipped pixels kept, masked ones 0")
 
 
 @dataclass(frozen=True)
 class ModelRecord:
     """What a model is, what it takes and where it came from.
 
-    An exported file carries it as JSON under the metadata key `cc_sdk`. A newer `format_version` than 1 is refused.
+    An exported file carries it as JSON under the metadata key `cc_sdk`. A `format_version` above 2 is refused.
     """
 
     model: str
@@ -42,12 +43,19 @@ class ModelRecord:
     """In exported files: what Keras gave for each of `check.probe_images`, as R, G, B and any expected error."""
     probe_maps: list[float] | None = None
     """In a light map's files: what Keras gave for `check.mixed_probe_images` at `check.MAP_PLACES`, flattened."""
-    format_version: int = FORMAT_VERSION
+    sees_clipped: bool = False
+    """Whether the input keeps clipped pixels, as that of `chromanet_srgb` does."""
+    format_version: int = 1
+    """1, or 2 with `sees_clipped`, since a reader of format 1 would give such a model the wrong input."""
 
     def __post_init__(self) -> None:
         for name, allowed in (("space", SPACES), ("precision", PRECISIONS)):
             if (value := getattr(self, name)) not in allowed:
                 raise CCError(f"A model's {name} is one of {', '.join(allowed)}. Received: {name}={value!r}.")
+
+    def seeing_clipped(self) -> Self:
+        """The record of a network whose input keeps clipped pixels."""
+        return replace(self, sees_clipped=True, input_convention=CLIPPED_INPUT_CONVENTION, format_version=2)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), separators=(",", ":"))
