@@ -33,6 +33,7 @@ def observe(calibration: Calibration) -> Observations:
             observations = _KINDS[kind](calibration)
             # The stored pixels may have any gains in them, so daylight is judged without those.
             balance = positive_colors(calibration.get("analog_balance", np.ones(3)), "analog_balance")
+            balance *= positive_colors(calibration.get("unit_ratios", np.ones(3)), "unit_ratios")
             observations = observations.scaled(lambda _: balance)
             if "grey_readings" in calibration:
                 observations = trim(observations, calibration["grey_readings"])

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -34,9 +34,11 @@ FORMAT_VERSION = 2
 # A profile without them is still written as version 1, which every release reads.
 _TUNING_KEYS = ("modes", "shading")
 _MAX_DAYLIGHT_MISS_DEG = 5
+# Modules of one design differ by up to about 15 %. A ratio beyond this is a raw R/G, a percentage or a register value.
+MOST_UNIT_RATIO = 1.5
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Camera:
     """A calibrated sensor. Make one with `load` or a `from_` method. Matrices act on column vectors of raw RGB.
 
@@ -52,13 +54,13 @@ class Camera:
     """Free text."""
     camera_to_reference: np.ndarray
     """(3, 3), scaled so that it keeps the green of a D65 white."""
-    color_matrices: ColorMatrices = field(repr=False)
+    color_matrices: ColorMatrices
     """`xyz_to_camera` by `kelvin`, for colour temperature and rendering."""
-    _calibration_json: str = field(repr=False)
+    _calibration_json: str
     reference_space: str = REFERENCE_SPACE
-    shading: ShadingTables | None = field(default=None, repr=False)
+    shading: ShadingTables | None = None
     """A tuning file's lens-shading tables. The profile describes raw RGB after them."""
-    modes: dict[str, tuple[float, float]] = field(default_factory=dict, repr=False)
+    modes: dict[str, tuple[float, float]] = field(default_factory=dict)
     """A tuning file's white-balance modes: the lowest and highest kelvin of each."""
 
     @classmethod
@@ -189,6 +191,37 @@ class Camera:
         calibration["grey_readings"] = [*calibration.get("grey_readings", []), *added]
         return self.from_calibration(calibration, self.name)
 
+    def for_unit(self, red: float = 1.0, blue: float = 1.0) -> "Camera":
+        """The profile of one manufactured module, given this profile of its design's golden (reference) module.
+
+        `red` is this module's R/G divided by the golden module's under the same light, and `blue` is the same for B/G.
+        A module's one-time-programmable (OTP) memory usually holds both pairs. Each ratio must be from 2/3 to 1.5.
+
+        Examples:
+            >>> import cc_sdk
+            >>> golden = cc_sdk.Camera.load("sony_imx135")
+            >>> ratios = golden.for_unit(red=1.04, blue=0.97).daylight_white / golden.daylight_white
+            >>> (ratios / ratios[1]).round(2).tolist()
+            [1.04, 1.0, 0.97]
+        """
+        gains = np.array([finite_array(red, "red", ()), 1, finite_array(blue, "blue", ())])
+        if gains.min() < 1 / MOST_UNIT_RATIO or gains.max() > MOST_UNIT_RATIO:
+            raise CCError(
+                "red and blue are this module's R/G and B/G divided by the golden module's, from 2/3 to 1.5. "
+                f"Received: red={red}, blue={blue}."
+            )
+        calibration = self.calibration
+        with well_formed("The calibration"):
+            calibration["unit_ratios"] = gains * positive_colors(calibration.get("unit_ratios", [1] * 3), "unit_ratios")
+            # A later fit applies the ratios before these readings, so they must be what this module would have read.
+            for reading in calibration.get("grey_readings", []):
+                reading["rgb"] = gains * positive_colors(reading["rgb"], "grey readings")
+        return with_channel_gains(self, gains, calibration)
+
+    def matrix_to(self, other: "CameraLike") -> np.ndarray:
+        """The 3x3 from this camera's raw RGB to that of `other`, by way of the reference space."""
+        return np.linalg.solve(Camera.load(other).camera_to_reference, self.camera_to_reference)
+
     def residual_deg(self) -> tuple[float, float]:
         """The mean angle that the 3x3 leaves against the reference camera: on whites, and on coloured surfaces."""
         return observe(self.calibration).residual_deg(self.camera_to_reference)
@@ -203,7 +236,7 @@ class Camera:
             camera_to_reference: The 3x3, for column vectors.
             color_matrices: `xyz_to_camera` by `kelvin`, for colour temperature and rendering.
             calibration: The source's numbers: `kind` ("color_matrices", "sensitivities", "chart" or "libcamera"), that
-                kind's data, and any `analog_balance` and `grey_readings`. Exported models leave it out.
+                kind's data, and any `analog_balance`, `unit_ratios` and `grey_readings`. Exported models leave it out.
             modes: A tuning file's modes, each as its lowest and highest kelvin.
             shading: A tuning file's tables: `luminance`, and `red` and `blue` as `gains` by `kelvin`.
         """
@@ -272,6 +305,14 @@ class Camera:
         rgb = positive_colors(illuminant, "illuminant")
         return self.color_matrices.camera_to_srgb(rgb / rgb.max())
 
+    def __repr__(self) -> str:
+        red, green, blue = self.daylight_white
+        lights = dict.fromkeys(f"{kelvin:.0f}" for kelvin in self.color_matrices.kelvin[[0, -1]])
+        return (
+            f"<Camera {self.name!r}: calibrated at {' to '.join(lights)} K, "
+            f"daylight R/G {red / green:.3f} and B/G {blue / green:.3f}>"
+        )
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Camera) and self._identity() == other._identity()
 
@@ -283,6 +324,17 @@ class Camera:
 
 
 CameraLike = Camera | PathLike
+
+
+def with_channel_gains(camera: Camera, gains: np.ndarray, calibration: Calibration) -> Camera:
+    """The camera whose raw RGB is this one's times `gains`, which have green at 1. `calibration` must say so."""
+    matrices = camera.color_matrices
+    return replace(
+        camera,
+        camera_to_reference=read_only(camera.camera_to_reference / gains),
+        color_matrices=ColorMatrices(matrices.kelvin, gains[:, None] * matrices.xyz_to_camera).normalized(),
+        _calibration_json=canonical_json(calibration),
+    )
 
 
 @contextmanager

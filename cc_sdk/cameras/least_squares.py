@@ -37,7 +37,7 @@ def _responses(given: ArrayLike | CameraLike, name: str) -> np.ndarray:
     if isinstance(given, Camera | str | os.PathLike):
         camera = Camera.load(given)
         if (calibration := camera.calibration).get("kind") == "sensitivities":
-            curves = resample(calibration["wavelengths_nm"], calibration["rgb"])
+            curves = resample(calibration["wavelengths_nm"], calibration["rgb"]) * calibration.get("unit_ratios", 1)
         else:
             curves = table("observer") @ camera.color_matrices.at(_EQUAL_ENERGY_KELVIN).T
         return table("surfaces")[1:] @ curves / curves[:, 1].sum()
