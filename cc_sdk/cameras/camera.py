@@ -40,7 +40,9 @@ MOST_UNIT_RATIO = 1.5
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Camera:
-    """A calibrated sensor. Make one with `load` or a `from_` method. Matrices act on column vectors of raw RGB.
+    """A camera profile: what the SDK knows about one sensor's colours. Make one with `load` or a `from_` method.
+
+    All its matrices multiply column vectors.
 
     Examples:
         >>> import cc_sdk
@@ -53,9 +55,9 @@ class Camera:
     name: str
     """Free text."""
     camera_to_reference: np.ndarray
-    """(3, 3), scaled so that it keeps the green of a D65 white."""
+    """The 3x3 from raw RGB to the networks' reference space, scaled to keep the green value of a white under D65."""
     color_matrices: ColorMatrices
-    """`xyz_to_camera` by `kelvin`, for colour temperature and rendering."""
+    """The XYZ-to-camera matrix at each calibrated temperature, used for colour temperature and rendering."""
     _calibration_json: str
     reference_space: str = REFERENCE_SPACE
     shading: ShadingTables | None = None
@@ -65,24 +67,26 @@ class Camera:
 
     @classmethod
     def load(cls, source: "CameraLike", *, camera_id: str | None = None, light: float | str | None = None) -> "Camera":
-        """From a built-in name, a saved profile or any calibration file.
+        """Load a built-in camera by name, a saved profile, or any calibration file that docs/cameras.md lists.
 
-        `camera_id` chooses in a file that holds several cameras. `light` is for a chart whose table names none.
+        `camera_id` chooses one camera in a file that holds several. `light` names the light of a ColorChecker table
+        that does not state it.
 
-        A DNG's `ColorMatrix`, `CameraCalibration` and `AnalogBalance` are used, for one to three illuminants in any
-        order; a matrix with no stated illuminant is for D65. Other raw files get LibRaw's D65 matrix for their model.
-        Android's `colorTransform`, `calibrationTransform` and `referenceIlluminant` are read likewise. In JSON,
-        rationals may be objects, pairs, text such as "697/1024", or one flat list, and a matrix of zeros beside a real
-        one is absent. A tuning file, of version 1 or 2, gives whites by `ct_curve` and `sensitivity_r/b` in its enabled
-        AWB block, and colours by `rpi.ccm`. In a CSV, step, scale, separator and decimal mark are free, and greens
-        headed `Gr` and `Gb` are averaged.
+        From a DNG or a DCP profile, the tags `ColorMatrix`, `CameraCalibration` and `AnalogBalance` are used, for one
+        to three illuminants in any order. A matrix with no stated illuminant is taken to be for D65. Android's
+        `colorTransform`, `calibrationTransform` and `referenceIlluminant` are read in the same way, and a matrix of
+        zeros beside a real one is ignored. Other raw files get LibRaw's D65 matrix for their camera model.
+
+        In JSON, a rational may be an object, a pair or text such as "697/1024". A CSV file may use any wavelength step,
+        scale, separator and decimal mark, and its columns `Gr` and `Gb` are averaged.
 
         Raises:
-            CCError: For a matrix that is the identity, singular, inverted, transposed, in BGR order or meant for
-                balanced RGB. For sensitivities that are too short, out of order, logarithmic or without an infrared
-                filter. For a chart with gamma, clipped greys, balanced values, or patches or lights mixed up. For any
-                daylight that is neutral, or outside R/G 0.18 to 1.15 and B/G 0.35 to 1.45. Some phones' tungsten
-                matrices give such a daylight, and make no profile alone. For text that is over 16 MB or not UTF-8.
+            CCError: If a matrix is diagonal, singular, inverted, transposed, in BGR order or meant for white-balanced
+                RGB. If sensitivities cover too few wavelengths, are out of order or logarithmic, or lack an infrared
+                filter. If a chart has gamma, clipped greys or white-balanced values, or its patches or lights are
+                mixed up. If the calibration makes daylight neutral, or puts it outside R/G 0.18 to 1.25 and B/G 0.35
+                to 1.45, as some phones' tungsten matrices do when given alone. If a text file is over 16 MB (YAML:
+                2 MB) or is not UTF-8.
         """
         if isinstance(source, Camera):
             return source
@@ -98,9 +102,10 @@ class Camera:
 
     @classmethod
     def from_color_matrices(cls, xyz_to_camera: Mapping[Any, ArrayLike], name: str = "custom") -> "Camera":
-        """From DNG or Android matrices by the light that each is for: `{2856: for_a, 6504: for_d65}`. One will do.
+        """Make a profile from one or more DNG or Android colour matrices, such as `{2856: for_a, 6504: for_d65}`.
 
-        They go from XYZ to camera RGB, with a row for each channel, at any scale.
+        Each key is the light that the matrix was calibrated under. Each matrix maps XYZ to camera RGB, has one row
+        for each channel, and may have any scale.
 
         Examples:
             >>> import cc_sdk
@@ -117,14 +122,16 @@ class Camera:
 
     @classmethod
     def from_sensitivities(cls, wavelengths_nm: ArrayLike, rgb: ArrayLike, name: str = "custom") -> "Camera":
-        """From (N,) wavelengths and (N, 3) responses to equal energy, the three channels on one scale."""
+        """Make a profile from (N,) wavelengths and (N, 3) responses to equal energy, all channels on one scale."""
         wavelengths = finite_array(wavelengths_nm, "wavelengths_nm", (None,))
         curves = finite_array(rgb, "rgb", (len(wavelengths), 3))
         return cls.from_calibration({"kind": "sensitivities", "wavelengths_nm": wavelengths, "rgb": curves}, name)
 
     @classmethod
     def from_chart(cls, patches: Mapping[Any, ArrayLike], name: str = "custom") -> "Camera":
-        """From a ColorChecker's (24, 3) raw values, black subtracted, by light: `{"A": warm, "D65": cool}`.
+        """Make a profile from shots of a ColorChecker, such as `{"A": warm, "D65": cool}`.
+
+        Each value holds the (24, 3) raw patch means, with the black level subtracted, and each key names its light.
 
         A light is a temperature from 1800 to 15000 (a black body up to 4000 K, daylight above), `A`, `Horizon`, `D50`,
         `D55`, `D65` or `D75`; or a CIE lamp: `F1` to `F12`, `CWF`, `TL84`, `TL83`, `U30`, `LED-B1` to `LED-B5`.
@@ -137,7 +144,7 @@ class Camera:
 
     @classmethod
     def from_calibration(cls, calibration: Calibration, name: str = "custom") -> "Camera":
-        """Fit the 3x3. `Camera.from_calibration(old.calibration)` fits a saved profile again."""
+        """Fit a profile to calibration data. `Camera.from_calibration(old.calibration)` refits a saved profile."""
         observations = observe(calibration)
         matrix = fit_angles(observations.camera, observations.reference)
         daylight = observations.color_matrices.white_at(D65_KELVIN)
@@ -149,7 +156,7 @@ class Camera:
 
     @classmethod
     def from_dict(cls, profile: Mapping[str, Any]) -> "Camera":
-        """The inverse of `to_dict`. Nothing is fitted."""
+        """Restore a profile from the result of `to_dict`, without fitting it again."""
         with well_formed("The profile"):
             _check_version_and_space(profile["format_version"], profile["reference_space"])
             matrix = matrix_3x3(profile["camera_to_reference"], "camera_to_reference")
@@ -172,8 +179,9 @@ class Camera:
         return camera
 
     def trimmed(self, greys: ArrayLike | PathLike, lights: Sequence[float | str | None] | None = None) -> "Camera":
-        """This camera fitted again to suit grey-card readings: (N, 3) raw RGB with black subtracted, or a CSV of them.
+        """Return this profile with its red and blue gains adjusted to match readings of a grey card.
 
+        `greys` is (N, 3) raw RGB with the black level subtracted, or a CSV file of such rows.
         `lights` names each reading's light, with None where it is unknown.
         """
         if isinstance(greys, str | os.PathLike):
@@ -223,7 +231,7 @@ class Camera:
         return np.linalg.solve(Camera.load(other).camera_to_reference, self.camera_to_reference)
 
     def residual_deg(self) -> tuple[float, float]:
-        """The mean angle that the 3x3 leaves against the reference camera: on whites, and on coloured surfaces."""
+        """The fit's mean error in degrees against the reference camera: for whites, and for coloured surfaces."""
         return observe(self.calibration).residual_deg(self.camera_to_reference)
 
     def to_dict(self) -> dict[str, Any]:
@@ -264,7 +272,10 @@ class Camera:
 
     @cached_property
     def problem(self) -> str | None:
-        """None, or why this profile is good only for trimming. Estimates then do without it, and exports refuse it."""
+        """None, or why this profile cannot be used until it is `trimmed`.
+
+        Until then, estimates use the uncalibrated model and exports refuse the profile.
+        """
         with well_formed("The calibration"):
             if not lacks_channel_gains(self.calibration):
                 return None
@@ -284,15 +295,18 @@ class Camera:
         return self.white_at(D65_KELVIN)
 
     def white_at(self, kelvin: float) -> np.ndarray:
-        """The unit-length camera RGB of a black body up to 4000 K, of daylight from 5000 K, and a blend between."""
+        """The unit-length camera RGB of a white surface under a light of this temperature.
+
+        The light is a black body up to 4000 K, CIE daylight from 5000 K, and a blend of the two in between.
+        """
         if not 1500 <= (kelvin := float(finite_array(kelvin, "kelvin", ()))) <= 25000:
             raise CCError(f"A temperature must be from 1500 to 25000 kelvin. Received: kelvin={kelvin}.")
         return self.color_matrices.white_at(kelvin)
 
     def temperature(self, illuminant: ArrayLike) -> tuple[float, float] | tuple[None, None]:
-        """A light's correlated colour temperature in kelvin and its Duv; Nones if it is too far from any black body.
+        """A light's correlated colour temperature in kelvin and its Duv (distance from the Planckian locus).
 
-        It follows the DNG specification's interpolation and Robertson's method, up to a Duv of 0.05.
+        It uses the DNG specification's interpolation and Robertson's method. Beyond a Duv of 0.05, both are None.
         """
         rgb = finite_array(illuminant, "illuminant", (3,))
         if rgb.min() <= 0:

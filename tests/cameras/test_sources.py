@@ -104,7 +104,9 @@ def test_tuning_data_blend_linearly_in_kelvin():
 @pytest.mark.parametrize(
     ("block", "change", "message"),
     [
-        ("rpi.awb", {"bayes": 0}, "NoIR"),
+        ("rpi.awb", {"bayes": 0}, "bayes is 0.*NoIR"),
+        ("rpi.awb", {"ct_curve": None}, "lacks a curve of whites.*ct_curve.*chart"),
+        ("rpi.ccm", {"enabled": False}, "lacks colour matrices"),
         ("rpi.awb", {"enabled": False}, "monochrome"),
         ("rpi.awb", {"ct_curve": [3000, 0.7, 0.4, 6000, 0.4]}, "triples"),
         ("rpi.awb", {"ct_curve": [6000, 0.4, 0.7, 3000, 0.7, 0.4]}, "rise"),

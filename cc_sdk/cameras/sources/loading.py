@@ -12,6 +12,7 @@ from cc_sdk.cameras.sources.measurements import rawtoaces_calibration, table_cal
 from cc_sdk.cameras.sources.raw_calibration import read_raw_file
 from cc_sdk.cameras.sources.stated_matrices import has_matrices, stated_calibration
 from cc_sdk.cameras.sources.tuning import tuning_blocks, tuning_calibration
+from cc_sdk.cameras.sources.yaml_tuning import YAML_TUNING, yaml_tuning_calibration
 from cc_sdk.cameras.values import Calibration, well_formed
 from cc_sdk.csv_files import read_table
 from cc_sdk.errors import CCError
@@ -42,6 +43,8 @@ def read_source(source: str, camera_id: str | None, light: float | str | None) -
             return _read_json(parse_json(text), path.stem, camera_id)
     if cameras := cameras_in_dumpsys(text):
         return _choose(cameras, path.stem, camera_id)
+    if YAML_TUNING.search(text):
+        return _named(path.stem, yaml_tuning_calibration(text))
     return _named(path.stem, table_calibration(read_table(path), light))
 
 

@@ -1,6 +1,9 @@
-"""The calibration inside a raw file: a DNG's tags, or else LibRaw's matrix for that model."""
+"""The calibration inside a raw file or a DCP profile: its DNG tags, or else LibRaw's matrix for that model."""
 
+import logging
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -8,6 +11,7 @@ import numpy as np
 
 from cc_sdk.cameras.colorimetry import D65_XYZ
 from cc_sdk.cameras.sources.dng_tags import DngTags, first_directory
+from cc_sdk.cameras.sources.illuminant_data import illuminant_data_kelvin
 from cc_sdk.cameras.sources.stated_matrices import has_matrices, stated_calibration
 from cc_sdk.cameras.values import Calibration, finite_array, positive_colors
 from cc_sdk.color import angle_deg
@@ -19,6 +23,7 @@ _CALIBRATION_TAGS = (
     "CameraCalibrationSignature",
     "ProfileCalibrationSignature",
 )
+_ILLUMINANT_DATA_CODES, _OTHER_LIGHT = {"1": 52533, "2": 52534, "3": 52535}, 255
 # TIFF and its kin, Canon's CR3, Fujifilm, Minolta and Sigma. LibRaw would guess any other file's camera from its size.
 _RAW_SIGNATURE = re.compile(rb"II[*RU\x1aI]|MM[\0OM]|....ftyp|FUJIFILM|\0MRM|FOVb", re.DOTALL)
 _LIBCAMERA_WRITERS = re.compile("raspberry|pidng|picamera|rpicam|libcamera|qcam", re.IGNORECASE)
@@ -28,8 +33,23 @@ _NEUTRAL_DEG = 5.0
 
 def read_raw_file(path: Path) -> tuple[str, Calibration]:
     """The camera's name and its calibration."""
-    with path.open("rb") as file, first_directory(file) as tags:
+    with _expecting_no_pixels(), path.open("rb") as file, first_directory(file) as tags:
         return camera_name(tags) or path.stem, sensor_calibration(tags, file)[0]
+
+
+@contextmanager
+def _expecting_no_pixels() -> Iterator[None]:
+    """A DCP profile is a TIFF directory with no image, which tifffile logs as damage."""
+
+    def is_about_something_else(record: logging.LogRecord) -> bool:
+        return "missing data" not in record.getMessage()
+
+    logger = logging.getLogger("tifffile")
+    logger.addFilter(is_about_something_else)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_about_something_else)
 
 
 def camera_name(tags: DngTags | None) -> str:
@@ -47,7 +67,7 @@ def sensor_calibration(
     stated = {name: tags.value(name) for name in _CALIBRATION_TAGS if tags and name in tags}
     if tags is None or not has_matrices(stated):
         return stated_calibration({"ColorMatrix1": _libraw_matrix(libraw) if libraw else _opened_matrix(file)}), None
-    calibration = stated_calibration(stated)
+    calibration = stated_calibration(stated, _kelvin_of_described_lights(tags))
     if len(calibration["matrices"]) == 1:
         _refuse_shot_matrix(tags, calibration["matrices"][0]["xyz_to_camera"])
     balance = positive_colors(calibration.get("analog_balance", np.ones(3)), "analog_balance")
@@ -55,6 +75,15 @@ def sensor_calibration(
         return calibration, None
     del calibration["analog_balance"]
     return calibration, balance
+
+
+def _kelvin_of_described_lights(tags: DngTags) -> dict[str, float]:
+    """The temperatures of the calibration lights that have no EXIF code, by the number of their matrix."""
+    return {
+        number: illuminant_data_kelvin(bytes(tags.page.tags[code].value), tags.page.parent.byteorder)
+        for number, code in _ILLUMINANT_DATA_CODES.items()
+        if code in tags.page.tags and tags.value(f"CalibrationIlluminant{number}") == _OTHER_LIGHT
+    }
 
 
 def _is_the_shots(balance: np.ndarray, tags: DngTags, calibration: Calibration) -> bool:

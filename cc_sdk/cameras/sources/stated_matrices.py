@@ -53,8 +53,11 @@ def has_matrices(fields: Mapping[str, Any]) -> bool:
     return any(re.fullmatch(r"colormatrix[123]", key) for key in _by_dng_name(fields))
 
 
-def stated_calibration(fields: Mapping[str, Any]) -> Calibration:
-    """From values by their DNG or Android names, such as ColorMatrix1 or android.sensor.colorTransform1."""
+def stated_calibration(fields: Mapping[str, Any], described_kelvin: Mapping[str, float] | None = None) -> Calibration:
+    """From values by their DNG or Android names, such as ColorMatrix1 or android.sensor.colorTransform1.
+
+    `described_kelvin` gives the temperatures of lights that have no EXIF code, by the number of their matrix.
+    """
     tags = _by_dng_name(fields)
     if _plain(tags.get("infocolorfilterarrangement")) in _MONOCHROME_FILTERS:
         raise CCError("A monochrome sensor has no white balance. Received: colorFilterArrangement=MONO or NIR.")
@@ -72,7 +75,8 @@ def stated_calibration(fields: Mapping[str, Any]) -> Calibration:
         if is_for_this_profile and f"cameracalibration{number}" in tags:
             unit = _matrix(tags, f"CameraCalibration{number}")
             matrix = unit @ matrix if unit.any() else matrix
-        by_kelvin.setdefault(_kelvin(tags.get(f"calibrationilluminant{number}", 0)), matrix)
+        kelvin = (described_kelvin or {}).get(number) or _kelvin(tags.get(f"calibrationilluminant{number}", 0))
+        by_kelvin.setdefault(kelvin, matrix)
     # A matrix with no stated light is, in practice, LibRaw's for D65.
     known = {kelvin: matrix for kelvin, matrix in by_kelvin.items() if kelvin} or {D65_KELVIN: by_kelvin[None]}
     matrices = [{"kelvin": kelvin, "xyz_to_camera": known[kelvin]} for kelvin in sorted(known)]

@@ -18,6 +18,7 @@ from cc_sdk.text_files import read_text
 
 # Lamps this close in temperature differ in tint, which would make the curve zigzag.
 _SAME_MIRED = 15
+OTHER_ROUTES = "Describe the camera with a colour chart or a DNG, or give no camera: the uncalibrated weights then run."
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,17 +35,13 @@ class Tuning:
 
     @classmethod
     def from_document(cls, document: dict[str, Any]) -> Self:
-        """From a parsed file. Refuses those for monochrome and NoIR sensors."""
+        """From a parsed file. It must have a curve of whites and colour matrices."""
         with well_formed("The tuning file"):
             blocks = _enabled_blocks(document)
             awb = _awb_block(blocks)
             if awb is None:
                 raise CCError("The tuning file has no enabled rpi.awb block. A monochrome sensor has no white balance.")
-            if "ct_curve" not in awb or not awb.get("bayes", awb.get("enable_nn", True)):
-                raise CCError(
-                    "The tuning file uses no colour temperature curve, as for a NoIR sensor, where infrared moves "
-                    "whites off any curve. Such a sensor has no profile: give no camera, and use the model gray_world."
-                )
+            _require_colour_data(awb, blocks.get("rpi.ccm", {}))
             sensitivity = [awb.get("sensitivity_r", 1), 1, awb.get("sensitivity_b", 1)]
             ccms = blocks["rpi.ccm"]["ccms"]
             return cls.from_calibration({"ct_curve": awb["ct_curve"], "sensitivity": sensitivity, "ccms": ccms})
@@ -123,6 +120,17 @@ def tuning_blocks(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
     """The algorithms by name, disabled ones included. They are the document's own dicts, not copies."""
     holders = document.get("algorithms", [document])
     return {name: block for holder in holders for name, block in holder.items() if name.startswith("rpi.")}
+
+
+def _require_colour_data(awb: dict[str, Any], ccm: dict[str, Any]) -> None:
+    if not awb.get("ct_curve") or not awb.get("bayes", awb.get("enable_nn", True)):
+        fault = "turns its curve of whites off (bayes is 0)" if awb.get("ct_curve") else "lacks a curve of whites"
+        raise CCError(
+            f"The tuning file {fault}: a profile needs ct_curve in rpi.awb. {OTHER_ROUTES} "
+            "A NoIR sensor has no such curve, since infrared moves its whites: use the model gray_world for one."
+        )
+    if not ccm.get("ccms"):
+        raise CCError(f"The tuning file lacks colour matrices: a profile needs ccms in rpi.ccm. {OTHER_ROUTES}")
 
 
 def _awb_block(blocks: dict[str, dict[str, Any]]) -> dict[str, Any] | None:

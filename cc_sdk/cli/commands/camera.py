@@ -35,20 +35,32 @@ def _source_options(function: Callable) -> Callable:
 @command.command()
 @_source_options
 @click.option("--grey", "--gray", type=_FILE, help="CSV of grey-card readings (r, g, b, optional light) to trim with.")
+@click.option(
+    "--unit", type=(float, float), metavar="RED BLUE", help="One module's R/G and B/G over its golden module's."
+)
 @click.option("--name", help="The camera's name in the profile.")
 @click.option("-o", "--output", type=_FILE, required=True, help="The profile to write, a .json file.")
 def create(
-    source: str, camera_id: str | None, light: str | None, grey: Path | None, name: str | None, output: Path
+    source: str,
+    camera_id: str | None,
+    light: str | None,
+    grey: Path | None,
+    unit: tuple[float, float] | None,
+    name: str | None,
+    output: Path,
 ) -> None:
     """Make a profile from any calibration.
 
-    SOURCE is a DNG or other raw file, Android camera characteristics (JSON or dumpsys text), a Raspberry Pi tuning
-    file, spectral sensitivities (CSV or rawtoaces JSON), a CSV of ColorChecker patches, a profile or a built-in name.
+    SOURCE is a DNG or other raw file, a DCP profile, Android camera characteristics (JSON or dumpsys text), a libcamera
+    tuning file (JSON or YAML), spectral sensitivities (CSV or rawtoaces JSON), a CSV of ColorChecker patches, a saved
+    profile or a built-in name.
     """
     refuse_to_overwrite(output, [source, grey] if grey else [source])
     if output.suffix.lower() != ".json":
         raise CCError(f"A profile's name must end in .json. Received: output={output}.")
-    camera = _load(source, camera_id, light, grey)
+    camera = Camera.load(source, camera_id=camera_id, light=light)
+    camera = camera.for_unit(*unit) if unit else camera
+    camera = camera.trimmed(grey) if grey else camera
     camera = dataclasses.replace(camera, name=name or camera.name)
     _describe(camera)
     camera.save(output)
@@ -66,7 +78,7 @@ def show(
     """Print a camera's matrix and the fit's residual. SOURCE is anything that `create` takes."""
     if whites and not plot:
         raise CCError("--whites are drawn on the plot. Add --plot FILE.png.")
-    camera = _load(source, camera_id, light)
+    camera = Camera.load(source, camera_id=camera_id, light=light)
     if as_json:
         residuals = dict(zip(("whites", "surfaces"), camera.residual_deg(), strict=True))
         click.echo(json.dumps({**camera.to_dict(), "residual_deg": residuals}))
@@ -84,11 +96,6 @@ def list_builtin() -> None:
     """List the built-in cameras."""
     for name in builtin_names():
         click.echo(name)
-
-
-def _load(source: str, camera_id: str | None, light: str | None, grey: Path | None = None) -> Camera:
-    camera = Camera.load(source, camera_id=camera_id, light=light)
-    return camera.trimmed(grey) if grey else camera
 
 
 def _read_whites(path: Path) -> np.ndarray:
