@@ -8,12 +8,14 @@ from cc_sdk.errors import CCError
 
 # Each dependency that `import cc_sdk` does without, by the name that it is imported under.
 PIP_NAMES = {
-    **{name: name for name in ("click", "flatbuffers", "imagecodecs", "json5", "matplotlib")},
+    **{name: name for name in ("click", "flatbuffers", "imagecodecs", "json5", "lxml", "matplotlib")},
     **{name: name for name in ("rawpy", "scipy", "tifffile", "tqdm")},
     **dict.fromkeys(("onnx", "onnxruntime"), "onnx onnxruntime"),
     "PIL": "pillow",
+    "yaml": "pyyaml",
     "ai_edge_litert": "ai-edge-litert",
-    "pi_heif": "pi-heif",
+    "png": "pypng",
+    "pillow_heif": "'cc-sdk[heic]'",
 }
 # tifffile raises no ImportError.
 _TIFFFILE_LACKS = re.compile(r"(?:requires the|No module named) '(imagecodecs)'")

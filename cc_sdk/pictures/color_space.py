@@ -1,7 +1,7 @@
 """What a photograph's codes mean: its curve and its primaries, as an ICC profile or H.273 code points state them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
@@ -122,10 +122,19 @@ def from_code_points(primaries: int, transfer: int, is_full_range: bool = True) 
 
 
 @lru_cache(maxsize=16)
-def from_gamma(gamma: float | None, chromaticities: tuple[float, ...] | None = None) -> ColorSpace:
-    """Light is code ** `gamma`. `chromaticities` are x and y of white, red, green and blue. None means as in sRGB."""
-    curve = srgb_to_linear(_CODES) if gamma is None else _CODES**gamma
-    return _described(curve, chromaticities or _PRIMARIES[_BT709_PRIMARIES])
+def from_curve(curve: float | tuple[float, ...] | None, xy: tuple[float, ...] | None) -> ColorSpace:
+    """`curve` is a gamma, or the light of evenly spaced codes. `xy` are for white, red, green and blue.
+
+    What is missing is as in sRGB. Many programs write primaries on any data, so only a curve states a space.
+    """
+    xy = xy if xy and len(xy) == 8 and all(0 < y < 1 for y in xy[1::2]) else None
+    if isinstance(curve, float):
+        light = _CODES**curve
+    elif curve and curve[-1] > curve[0]:
+        light = np.interp(_CODES, np.linspace(0, 1, len(curve)), curve) / curve[-1]
+    else:
+        return replace(_described(srgb_to_linear(_CODES), xy), is_stated=False) if xy else SRGB
+    return _described(light, xy or _PRIMARIES[_BT709_PRIMARIES])
 
 
 def srgb_profile() -> bytes:
@@ -133,7 +142,7 @@ def srgb_profile() -> bytes:
 
 
 def adobe_rgb() -> ColorSpace:
-    return from_gamma(_ADOBE_GAMMA, _ADOBE_PRIMARIES)
+    return from_curve(_ADOBE_GAMMA, _ADOBE_PRIMARIES)
 
 
 def _described(curve: np.ndarray, xy: tuple[float, ...], code_points: tuple[int, int] | None = None) -> ColorSpace:

@@ -5,36 +5,46 @@ from collections.abc import Sequence
 from typing import Any
 
 from cc_sdk.errors import CCError
-from cc_sdk.pictures.metadata import directories
+from cc_sdk.pictures.metadata import directories, xmp
+from cc_sdk.pictures.metadata.directories import CREDENTIALS_TAG, RATIONAL, XMP, Edit, Tags
+from cc_sdk.pictures.picture import CREDENTIALS, present
 
-_DNG_VERSION, _AS_SHOT_NEUTRAL, _AS_SHOT_WHITE_XY = 50706, 50728, 50729
+_AS_SHOT_NEUTRAL, _AS_SHOT_WHITE_XY = 50728, 50729
 _DENOMINATOR = 1_000_000
+_WHITE_BALANCE, _TEMPERATURE, _TINT = (
+    f"{{{xmp.CAMERA_RAW}}}{name}" for name in ("WhiteBalance", "Temperature", "Tint")
+)
 
 
-def with_as_shot_neutral(dng: bytes, neutral: Sequence[float]) -> bytearray:
-    """A copy in which only the tag's 24 bytes differ. A file that lacks the tag gets a new first directory."""
+def balanced_copy(dng: bytes, neutral: Sequence[float]) -> tuple[bytes, tuple[str, ...]]:
+    """A copy with this AsShotNeutral, and the names of what it lacks. All else stays in its place."""
     import tifffile
 
-    is_tiff = dng[:4] in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-    tags, following = directories.read_directory(dng) if is_tiff else ({}, 0)
-    if _DNG_VERSION not in tags:
+    file = io.BytesIO(dng)
+    tiff = tifffile.TiffFile(file) if dng[:4] in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+") else None
+    if tiff is None or not tiff.pages.first.is_dng:
         raise CCError("Only a DNG can be copied with a new white balance. Convert a maker's raw file to DNG first.")
-    numbers = [number for value in neutral for number in (round(value * _DENOMINATOR), _DENOMINATOR)]
-    new = directories.numbers_tag(directories.RATIONAL, numbers, directories.byte_order(dng))
-    copy, old = bytearray(dng), tags.get(_AS_SHOT_NEUTRAL)
-    with tifffile.TiffFile(io.BytesIO(dng)) as tiff:
-        offsets = {tag.code: tag.valueoffset for tag in tiff.pages.first.tags.values()}
-    # A DNG states its white in one of the two ways, never in both.
-    if old and old.kind == new.kind and len(old.value) == len(new.value) and _AS_SHOT_WHITE_XY not in tags:
-        copy[offsets[_AS_SHOT_NEUTRAL] : offsets[_AS_SHOT_NEUTRAL] + len(new.value)] = new.value
-    elif b"+" in dng[2:4]:
-        raise CCError("A 64-bit DNG can be copied only if it has an AsShotNeutral tag. Received: one without.")
+    pages: list[Any] = list(tiff.pages)
+    tags, packet = pages[0].tags, directories.as_bytes(directories.read(file), XMP)
+    signatures = [page.tags[CREDENTIALS_TAG] for page in pages if CREDENTIALS_TAG in page.tags]
+    for tag in signatures:
+        tag.overwrite(bytes(tag.count))
+    new_packet, lost = _as_shot(packet)
+    if new_packet != packet:
+        tags[XMP].overwrite((new_packet or b"").ljust(tags[XMP].count), dtype=directories.BYTE)
+    numbers = [round(value * _DENOMINATOR) for value in neutral]
+    added: Tags = {}
+    if _AS_SHOT_NEUTRAL in tags:
+        tags[_AS_SHOT_NEUTRAL].overwrite([term for each in numbers for term in (each, _DENOMINATOR)], dtype=RATIONAL)
     else:
-        kept = {code: tag._replace(offset=offsets.get(code)) for code, tag in tags.items() if code != _AS_SHOT_WHITE_XY}
-        directories.set_first_directory(
-            copy, directories.append_directory(copy, kept | {_AS_SHOT_NEUTRAL: new}, following)
-        )
-    return copy
+        added[_AS_SHOT_NEUTRAL] = RATIONAL, tuple(each / _DENOMINATOR for each in numbers)
+    # A DNG states its white in one of the two ways, never in both.
+    if added or signatures or _AS_SHOT_WHITE_XY in tags:
+        if tiff.is_bigtiff:
+            raise CCError("A 64-bit DNG can be copied only if it has an AsShotNeutral tag and no content credentials.")
+        others = [Edit(page.offset, {}, [CREDENTIALS_TAG]) for page in pages[1:] if page.dataoffsets]
+        directories.rechain(file, [Edit(pages[0].offset, added, [_AS_SHOT_WHITE_XY, CREDENTIALS_TAG]), *others])
+    return file.getvalue(), tuple(dict.fromkeys(present({CREDENTIALS: signatures}) + lost))
 
 
 def has_preview(dng: bytes) -> bool:
@@ -44,3 +54,19 @@ def has_preview(dng: bytes) -> bool:
     with tifffile.TiffFile(io.BytesIO(dng)) as tiff:
         images: list[Any] = [*tiff.pages, *(tiff.pages.first.pages or ())]
         return any(image.photometric in (tifffile.PHOTOMETRIC.RGB, tifffile.PHOTOMETRIC.YCBCR) for image in images)
+
+
+def _as_shot(packet: bytes | None) -> tuple[bytes | None, tuple[str, ...]]:
+    """Adobe's programs use AsShotNeutral only while their own setting is "As Shot"."""
+    new = xmp.with_value(xmp.without(packet, _TEMPERATURE, _TINT, xmp.CREDENTIALS_LINK), _WHITE_BALANCE, "As Shot")
+    names = {
+        'the white balance set in Camera Raw (it is now "As Shot")': xmp.value(packet, _WHITE_BALANCE)
+        not in (None, "As Shot"),
+        CREDENTIALS: xmp.value(packet, xmp.CREDENTIALS_LINK) is not None,
+        "the damaged XMP data": packet and not new,
+    }
+    return new, present(names)
+
+
+def with_as_shot_neutral(dng: bytes, neutral: Sequence[float]) -> bytes:
+    return balanced_copy(dng, neutral)[0]

@@ -1,12 +1,11 @@
 """Linear data to a file."""
 
-from itertools import chain
 from typing import BinaryIO, cast
 
 import numpy as np
 
 from cc_sdk.errors import CCError
-from cc_sdk.pictures.formats import png_pixels
+from cc_sdk.pictures.file_types import PNG
 from cc_sdk.pictures.picture import Strips, Write
 
 LINEAR_SUFFIXES = (".tif", ".tiff", ".png", ".npy")
@@ -19,7 +18,10 @@ def linear_writer(image: Strips, suffix: str) -> Write:
 
     def write(file: BinaryIO) -> None:
         if suffix == ".png":
-            png_pixels.write_chunks(file, chain([png_pixels.header(image)], png_pixels.pixel_chunks(image)))
+            pixels, top = np.empty(image.shape, image.dtype), 0
+            for strip in image.rows:
+                pixels[top : (top := top + len(strip))] = strip
+            file.write(PNG.module.encoded(pixels))
             return
         if suffix == ".npy":
             layout = {"descr": image.dtype.str, "fortran_order": False, "shape": image.shape}

@@ -1,7 +1,7 @@
 """A picture file in memory, whatever its type."""
 
 import io
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO, NamedTuple
 
@@ -14,7 +14,15 @@ Recolor = Callable[[np.ndarray], np.ndarray]
 Write = Callable[[BinaryIO], object]
 """Encodes into an empty file that is open for writing and reading. It holds only what its encoder needs, so a caller
 who has let go of the picture does not have it in memory twice."""
+CREDENTIALS = "the content credentials, which sign the old colours"
+CREDENTIALS_MARK = b"jumdc2pa"
+"""The label of a C2PA manifest store, which is the same in every type of file."""
 _STRIP_VALUES = 2**18
+
+
+def present(names: Mapping[str, object]) -> tuple[str, ...]:
+    """The names whose values are true."""
+    return tuple(name for name, is_there in names.items() if is_there)
 
 
 def written(write: Write) -> bytes:
@@ -28,16 +36,21 @@ def row_strips(pixels: np.ndarray) -> Iterator[slice]:
     return (slice(top, top + step) for top in range(0, len(pixels), step))
 
 
+def stretched(pixels: np.ndarray, bits: int) -> np.ndarray:
+    """Codes of so many bits, stretched in place over the range of their dtype by repeating their top bits."""
+    width = 8 * pixels.itemsize
+    for rows in row_strips(pixels) if bits < width else ():
+        top = pixels[rows] << (width - bits)
+        pixels[rows] = sum(top >> shift for shift in range(0, width, bits))
+    return pixels
+
+
 class Strips(NamedTuple):
     """An image from top to bottom, which need never be in memory whole. A strip lasts until the next is taken."""
 
     shape: tuple[int, ...]
     dtype: np.dtype
     rows: Iterable[np.ndarray]
-
-    @classmethod
-    def of(cls, pixels: np.ndarray) -> "Strips":
-        return cls(pixels.shape, pixels.dtype, (pixels[rows] for rows in row_strips(pixels)))
 
 
 @dataclass(frozen=True)
@@ -68,6 +81,8 @@ class Page:
     """Whether the way it was stored rules out raw data."""
     bits: int | None = None
     """10 or 12, if so many were stored and have been stretched over the 16 of `pixels`."""
+    largest_code: int | None = None
+    """The code for white by the file's stated depth, where `pixels` keep their codes and do not fill their dtype."""
     duration_ms: float | None = None
     is_preview: bool = False
     band: np.ndarray | None = field(default=None, repr=False)

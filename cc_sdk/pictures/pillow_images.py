@@ -3,7 +3,6 @@
 import io
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
@@ -30,11 +29,10 @@ def page_of(image: "Image.Image", decode: Callable[[], np.ndarray] | None = None
     refuse_too_large(image.height, image.width)
     pixels = decode() if decode else pixels_of(image)
     metadata = metadata_of(image.info)
-    has_orientation = exif.ORIENTATION in exif.first_tags(metadata.exif)
     found: dict[str, Any] = {
         "color_space": color_space_of(image),
         "metadata": metadata,
-        "orientation": exif.orientation(metadata.exif) if has_orientation else xmp.orientation(metadata.xmp),
+        "orientation": _orientation(metadata),
         "is_finished": True,
     }
     return Page(pixels, **(found | known))
@@ -71,13 +69,10 @@ def stated_color_space(info: dict[Any, Any]) -> color_space.ColorSpace:
     """From a profile, or else from a PNG's sRGB, gAMA and cHRM chunks."""
     if info.get("icc_profile"):
         return color_space.from_icc_profile(info["icc_profile"])
-    if "srgb" in info:
+    if info.get("srgb") is not None:
         return color_space.STATED_SRGB
     gamma, xy = info.get("gamma"), info.get("chromaticity")
-    xy = xy if xy and len(xy) == 8 and all(0 < y < 1 for y in xy[1::2]) else None
-    if not gamma:
-        return replace(color_space.from_gamma(None, xy), is_stated=False) if xy else color_space.SRGB
-    return color_space.from_gamma(1 / gamma, xy)
+    return color_space.from_curve(1 / gamma if gamma else None, xy)
 
 
 def pixels_of(image: "Image.Image") -> np.ndarray:
@@ -133,6 +128,13 @@ def pages_saver(picture: Picture, pillow_format: str, **options: Any) -> Write:
         options |= {"save_all": True, "append_images": others, "duration": durations, "loop": picture.plays}
     described = {"icc_profile": page.color_space.icc_profile, "exif": page.metadata.exif, "xmp": page.metadata.xmp}
     return saver(first, pillow_format, **(described | options))
+
+
+def _orientation(metadata: Metadata) -> int:
+    if exif.ORIENTATION in exif.tags(metadata.exif):
+        return exif.orientation(metadata.exif)
+    code = xmp.value(metadata.xmp, xmp.ORIENTATION)
+    return int(code) if code and code in tuple("2345678") else 1
 
 
 def _inks_to_srgb(image: "Image.Image") -> "Image.Image":

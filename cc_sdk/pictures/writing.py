@@ -11,12 +11,11 @@ import numpy as np
 from cc_sdk.errors import CCError, memory_message
 from cc_sdk.packages import needing_packages
 from cc_sdk.pictures import previews
-from cc_sdk.pictures.color_space import SRGB, STATED_SRGB
+from cc_sdk.pictures.color_space import STATED_SRGB
 from cc_sdk.pictures.file_types import AVIF, GIF, JPEG, FileType
-from cc_sdk.pictures.formats import avif
-from cc_sdk.pictures.metadata import exif, jpeg_segments, xmp
+from cc_sdk.pictures.metadata import exif, gain_maps, xmp
 from cc_sdk.pictures.orientation import upright
-from cc_sdk.pictures.picture import Metadata, Page, Picture, Recolor, Write, row_strips
+from cc_sdk.pictures.picture import CREDENTIALS, Metadata, Page, Picture, Recolor, Write, present, row_strips
 
 _METADATA_NAMES = {"exif": "the EXIF data", "xmp": "the XMP data", "iptc": "the IPTC data", "comment": "the comment"}
 
@@ -59,7 +58,7 @@ def _fitted_writer(
     picture: Picture, file_type: FileType, recolor: Recolor, bit_depth: int | None, strip_metadata: bool
 ) -> tuple[Write, list[str]]:
     holds = file_type.holds
-    if file_type is AVIF and not (len(picture.pages) == 1 and avif.writes_deep_pixels()):
+    if file_type is AVIF and not (len(picture.pages) == 1 and AVIF.module.writes_deep_pixels()):
         holds -= {"deep"}
     if bit_depth == 16 and "deep" not in holds:
         raise CCError(f"A {file_type.name} file has 8 bits. Received: --bit-depth 16. Write a .png or .tif.")
@@ -72,16 +71,19 @@ def _fitted_writer(
     is_copy = is_same_type and not strip_metadata
     if not is_copy:
         lost += [name for name in picture.private_names if not strip_metadata or "pages" in name or "video" in name]
-        picture = replace(picture, private=None)
+        picture = replace(picture, private=None, gain_map=picture.gain_map and gain_maps.stripped(picture.gain_map))
 
     pages = []
     for page in picture.pages if "pages" in holds else picture.pages[:1]:
-        page = replace(page, metadata=Metadata(dpi=page.metadata.dpi)) if strip_metadata else page
-        page = replace(page, metadata=previews.with_new_previews(page.metadata, recolor))
-        if not is_copy:
-            # A gain map lies as the stored pixels do.
-            page = _fit_metadata(_turned(page, picture.gain_map is None), file_type, lost)
-        pages.append(page)
+        old = _stripped(page.metadata, picture) if strip_metadata else page.metadata
+        page = replace(page, metadata=previews.with_new_previews(old, recolor))
+        # A gain map lies as the stored pixels do.
+        page = page if is_copy else _turned(page, picture.gain_map is None)
+        lost += present({
+            CREDENTIALS: xmp.value(old.xmp, xmp.CREDENTIALS_LINK) is not None,
+            "the damaged XMP data": old.xmp and not page.metadata.xmp,
+        })  # fmt: skip
+        pages.append(page if is_copy else _fit_metadata(page, file_type, lost))
     # The frames of an animation share the first one's metadata.
     pages += [page if is_copy else _turned(replace(page, metadata=Metadata())) for page in picture.pages[len(pages) :]]
     pages = [
@@ -94,9 +96,15 @@ def _fitted_writer(
     return file_type.module.writer(replace(picture, pages=pages), recolor), list(dict.fromkeys(lost))
 
 
+def _stripped(metadata: Metadata, picture: Picture) -> Metadata:
+    """All that stays of a page's metadata. Its colour space and orientation are not among them."""
+    return Metadata(gain_maps.apple_strength_alone(metadata.exif) if picture.gain_map else None, dpi=metadata.dpi)
+
+
 def _fit_pages(picture: Picture, holds: frozenset[str], lost: list[str]) -> Picture:
     is_animation = picture.plays is not None
     if is_animation and "animation" in holds:
+        lost += ["the number of plays (it now repeats for ever)"] if picture.plays and "plays" not in holds else []
         return picture
     if "pages" in holds:
         lost += ["the animation's timing"] if is_animation else []
@@ -108,19 +116,19 @@ def _fit_pages(picture: Picture, holds: frozenset[str], lost: list[str]) -> Pict
 
 def _turned(page: Page, may_turn: bool = True) -> Page:
     """Upright, since many programs ignore the orientation in all but a JPEG."""
-    block, packet = page.metadata.exif, page.metadata.xmp and xmp.without_attachments(page.metadata.xmp)
+    block, packet = page.metadata.exif, xmp.without(page.metadata.xmp, *xmp.ABOUT_ATTACHMENTS)
     if not may_turn or page.orientation == 1:
         return replace(
             page, metadata=replace(page.metadata, exif=exif.with_orientation(block, page.orientation), xmp=packet)
         )
     dpi = page.metadata.dpi and page.metadata.dpi[:: -1 if page.orientation > 4 else 1]
-    block = block and exif.without_thumbnail(exif.with_orientation(block, 1) or block)
+    block, packet = exif.with_orientation(block, 1), xmp.with_value(packet, xmp.ORIENTATION, "1")
     return replace(
         page,
         pixels=upright(page.pixels, page.orientation),
         band=None if page.band is None else upright(page.band, page.orientation),
         orientation=1,
-        metadata=replace(page.metadata, exif=block, xmp=packet and xmp.upright(packet), dpi=dpi),  # type: ignore[arg-type]
+        metadata=replace(page.metadata, exif=block, xmp=packet, dpi=dpi),  # type: ignore[arg-type]
     )
 
 
@@ -135,7 +143,7 @@ def _fit_metadata(page: Page, file_type: FileType, lost: list[str]) -> Page:
         elif metadata.dpi != exif.dpi(metadata.exif):
             metadata = replace(metadata, exif=exif.with_dpi(metadata.exif, metadata.dpi))
     if file_type is JPEG:
-        metadata, too_large = jpeg_segments.within_limits(metadata)
+        metadata, too_large = JPEG.module.within_limits(metadata)
         lost += too_large
     return replace(page, metadata=metadata)
 
@@ -169,8 +177,8 @@ def _fit_pixels(page: Page, holds: frozenset[str], bit_depth: int | None, lost: 
         lost += ["the transparency (it is now white)"] if page.pixels[..., 3].min() < 255 else []
         page = replace(page, pixels=_on_white(page))
     # Without a mark, so many bits could be taken for linear data.
-    is_unmarked = wanted != np.uint8 and page.color_space is SRGB and page.is_finished
-    return replace(page, color_space=STATED_SRGB) if is_unmarked else page
+    is_unmarked = wanted != np.uint8 and not page.color_space.is_stated and page.is_finished
+    return replace(page, color_space=replace(page.color_space, is_stated=True)) if is_unmarked else page
 
 
 def _on_white(page: Page) -> np.ndarray:

@@ -96,3 +96,24 @@ def png_with(pixels, *chunks):
     png = bytes(imagecodecs.png_encode(pixels))
     added = (len(body).to_bytes(4) + name + body + zlib.crc32(name + body).to_bytes(4) for name, body in chunks)
     return png[:33] + b"".join(added) + png[33:]
+
+
+def xmp(rest):
+    """A packet of one description. `rest` is its attributes and, after a >, its elements."""
+    namespaces = {
+        "crs": "ns.adobe.com/camera-raw-settings/1.0",
+        "dc": "purl.org/dc/elements/1.1",
+        "hdrgm": "ns.adobe.com/hdr-gain-map/1.0",
+        "terms": "purl.org/dc/terms",
+        "tiff": "ns.adobe.com/tiff/1.0",
+    }
+    declared = " ".join(f'xmlns:{prefix}="http://{name}/"' for prefix, name in namespaces.items())
+    description = f"<rdf:Description {declared} {rest}{'' if '>' in rest else '>'}</rdf:Description>"
+    return XMP[: XMP.index(b"<rdf:Description")] + description.encode() + b"</rdf:RDF></x:xmpmeta>"
+
+
+def box(name, body):
+    return struct.pack(">L4s", len(body) + 8, name) + body
+
+
+MANIFEST = box(b"jumb", box(b"jumd", b"c2pa" + bytes.fromhex("00110010800000aa00389b71") + b"\x03c2pa\0"))

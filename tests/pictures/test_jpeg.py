@@ -3,16 +3,13 @@ from pathlib import Path
 
 import imagecodecs
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image, JpegImagePlugin
 from skimage import data
 
 from cc_sdk.color import srgb_to_linear
-from cc_sdk.pictures.file_types import JPEG
-from cc_sdk.pictures.formats import heic_gain_map
-from cc_sdk.pictures.picture import Metadata, Page, Picture, written
-from cc_sdk.pictures.writing import picture_writer
-from tests.pictures.files import WARM, balance, balanced, camera_exif, distance, encoded, opened, run, segment
+from tests.pictures.files import WARM, balance, balanced, camera_exif, distance, encoded, opened, run, segment, xmp
 
 LARGER = data.coffee()[:256, :384]
 VIDEO = b"\0\0\0\x18ftypmp42" + bytes(range(256))
@@ -67,7 +64,7 @@ def test_a_gain_map_stays_and_its_index_leads_to_it(options):
         image = JpegImagePlugin.JpegImageFile(file)
         main, gain_map = image._getmp()[0xB002]
     assert main["Size"] == image.info["mpoffset"] + gain_map["DataOffset"] == len(new) - gain_map["Size"]
-    assert new[main["Size"] :] == old[-gain_map["Size"] :]
+    assert opened(new[main["Size"] :]).tobytes() == opened(old[old.rindex(b"\xff\xd8") :]).tobytes()
     assert "gain map" in balance("a.jpg -o out.png")
 
 
@@ -104,12 +101,6 @@ def test_a_preview_behind_the_picture_has_the_new_colours():
     assert distance(opened(Path("out.jpg").read_bytes()[-len(preview) - 4 :]), balanced(WARM)) < 6
 
 
-def test_a_signature_of_the_old_pixels_is_named_and_left_out():
-    Path("a.jpg").write_bytes(encoded(WARM, extra=segment(0xEB, b"JP\x02\x11\0\0\0\1\0\0\0\x30jumb\0\0\0\x1ejumdc2pa")))
-    assert "content credentials" in balance("a.jpg -o out.jpg")
-    assert b"c2pa" not in Path("out.jpg").read_bytes()
-
-
 @pytest.mark.parametrize("suffix", ["jpg", "tif"])
 def test_inks_become_srgb_and_that_is_said(suffix):
     Image.fromarray(WARM).convert("CMYK").save(f"a.{suffix}", **({"quality": 98} if suffix == "jpg" else {}))
@@ -128,22 +119,50 @@ class Auxiliary(np.ndarray):
     size = property(lambda self: self.shape[::-1])
 
 
-class IPhoneImage:
-    def __init__(self, gain_map):
-        self.info, self.get_aux_image = (
-            {"aux": {"urn:com:apple:photo:2020:aux:hdrgainmap": [7]}},
-            {7: gain_map.view(Auxiliary)}.get,
-        )
-
-
-def test_an_iphones_gain_map_becomes_ultra_hdr_of_the_same_strength():
-    entries = struct.pack(">H2H2L2H2LL", 2, 33, 10, 1, 44, 48, 10, 1, 52, 0) + struct.pack(">4l", 3, 2, 0, 1)
-    exif = Image.Exif()
-    exif[34665] = {37500: b"Apple iOS\0\0\1MM" + entries}
+def test_an_iphones_gain_map_becomes_ultra_hdr_of_the_same_strength(monkeypatch):
     pixels = np.repeat(np.uint8([[100, 200]]), 32, axis=1).repeat(32, axis=0)
-    page = Page(np.dstack([pixels] * 3), metadata=Metadata(exif.tobytes()[6:]))
-    gain_map = heic_gain_map.as_ultra_hdr(b"", IPhoneImage(np.uint8(pixels > 100) * 255), page)
-    lifted = imagecodecs.ultrahdr_decode(written(picture_writer(Picture([page], gain_map=gain_map), JPEG)[0]))
+    pillow_heif.from_pillow(Image.fromarray(np.dstack([pixels] * 3))).save("a.heic", exif=iphone_exif(), quality=-1)
+    # No free encoder writes auxiliary images.
+    (image,) = pillow_heif.open_heif("a.heic")
+    image.info["aux"] = {"urn:com:apple:photo:2020:aux:hdrgainmap": [7]}
+    image.get_aux_image = {7: (np.uint8(pixels > 100) * 255).view(Auxiliary)}.get
+    monkeypatch.setattr(pillow_heif, "open_heif", lambda *_, **__: [image])
+    assert balance("a.heic -o out.jpg") == ""
+    lifted = imagecodecs.ultrahdr_decode(Path("out.jpg").read_bytes())
     # Apple's formula gives these values of the note three stops.
     np.testing.assert_allclose(lifted[16, [8, 56], 1], srgb_to_linear(np.array([100, 200]) / 255) * [1, 8], rtol=0.03)
-    assert heic_gain_map.as_ultra_hdr(b"", IPhoneImage(np.uint8(pixels == 100) * 255), page) is None
+
+
+def iphone_exif():
+    entries = struct.pack(">H" + "2H2L" * 3 + "L", 3, 17, 2, 8, 72, 33, 10, 1, 56, 48, 10, 1, 64, 0)
+    exif = Image.Exif()
+    exif[34665] = {37500: b"Apple iOS\0\0\1MM" + entries + struct.pack(">4l", 3, 2, 0, 1) + b"PRIVATE\0"}
+    return exif.tobytes()
+
+
+def with_second_image(main, second):
+    """CIPA DC-007. The index segment has 90 bytes."""
+    length = len(main) + 90
+    index = b"MM\0*" + struct.pack(">LHHHL4s", 8, 3, 0xB000, 7, 4, b"0100")
+    index += struct.pack(">HHLLHHLLL", 0xB001, 4, 1, 2, 0xB002, 7, 32, 50, 0)
+    index += struct.pack(">8L", 0x30000, length, 0, 0, 0, len(second), length - 10, 0)
+    return main[:2] + segment(0xE2, b"MPF\0" + index) + main[2:] + second
+
+
+def test_stripping_keeps_only_what_applies_a_gain_map():
+    properties = 'hdrgm:Version="1.0" dc:source="PRIVATE"><dc:title>PRIVATE</dc:title><!-- PRIVATE -->'
+    packet = xmp(properties + "<hdrgm:GainMapMax><rdf:Seq><rdf:li>2.5</rdf:li></rdf:Seq></hdrgm:GainMapMax>")
+    others = segment(0xE5, b"PRIVATE") + segment(0xE0, b"JFXX\0\x10" + encoded(WARM, comment="PRIVATE"))
+    gain_map = encoded(WARM[..., 1], xmp=packet, exif=iphone_exif(), extra=others, progressive=True)
+    last_scan = gain_map.rindex(b"\xff\xda")
+    gain_map = gain_map[:last_scan] + segment(0xFE, b"PRIVATE") + gain_map[last_scan:] + b"PRIVATE"
+    Path("a.jpg").write_bytes(with_second_image(encoded(WARM, exif=iphone_exif()), gain_map))
+    assert balance("a.jpg -o out.jpg --strip-metadata") == ""
+    content = Path("out.jpg").read_bytes()
+    assert b"PRIVATE" not in content
+    kept = opened(content[content.rindex(b"\xff\xd8") :])
+    assert kept.tobytes() == opened(gain_map).tobytes()
+    assert b"<rdf:li>2.5</rdf:li>" in kept.info["xmp"]
+    # Older iPhones state the map's strength only in tags 33 and 48 of their note.
+    note = opened(content).getexif().get_ifd(34665)[37500]
+    assert note[14:] == struct.pack(">H2H2L2H2LL4l", 2, 33, 10, 1, 44, 48, 10, 1, 52, 0, 3, 2, 0, 1)

@@ -107,7 +107,8 @@ def test_iptc_comments_and_unknown_segments_stay_and_editors_previews_change():
     assert distance(opened(out.info["photoshop"][0x040C][28:]), balanced(WARM)) < 7
     balance("a.jpg -o out.tif")
     assert tifffile.TiffFile("out.tif").pages[0].tags[33723].value == IPTC
-    assert balance("a.jpg -o out.webp") == "Note: out.webp does not keep the IPTC data; the comment.\n"
+    note = "Note: out.webp does not keep other programs' JPEG segments; the IPTC data; the comment.\n"
+    assert balance("a.jpg -o out.webp") == note
 
 
 @pytest.mark.parametrize(("source", "target"), list(itertools.product(["jpg", "png", "tif", "bmp"], TYPES)))

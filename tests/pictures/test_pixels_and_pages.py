@@ -2,7 +2,6 @@ from pathlib import Path
 
 import imagecodecs
 import numpy as np
-import pi_heif
 import pillow_heif
 import pytest
 import tifffile
@@ -96,7 +95,7 @@ def test_sixteen_bits_on_request():
 def test_ten_bit_avif_stays_so_with_its_code_points():
     Path("a.avif").write_bytes(imagecodecs.avif_encode(DEEP >> 6, 100, bitspersample=10, primaries=12, transfer=13))
     assert balance("a.avif -o out.avif") == balance("a.avif -o out.png") == ""
-    info = pi_heif.open_heif("out.avif").info
+    info = pillow_heif.open_heif("out.avif").info
     assert (info["bit_depth"], info["nclx_profile"]["color_primaries"]) == (10, 12)
     assert distance(read_frame("out.avif").pixels, imagecodecs.imread("out.png")) < 3
     assert distance(read_frame("a.avif").pixels, DEEP) < 0.5

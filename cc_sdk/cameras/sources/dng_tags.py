@@ -6,6 +6,8 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from cc_sdk.errors import CCError
+
 TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 # tifffile knows the rest by name.
 _CODES = {
@@ -17,6 +19,9 @@ _CODES = {
     "ColumnInterleaveFactor": 52547,
 }
 _RATIONAL_TYPES = (5, 10)
+CFA = 32803
+# tifffile's names for these would mean little to a photographer.
+_OTHER_COMPRESSIONS = {9: "VC-5 (GoPro) or JBIG", 32766: "Sony's ARW 6", 34713: "Nikon's (probably High Efficiency)"}
 
 
 class DngTags:
@@ -53,6 +58,39 @@ class DngTags:
 
     def _tag(self, name: str) -> Any:
         return self.page.tags.get(_CODES[name]) if name in _CODES else self._by_name.get(name)
+
+
+def refuse_undecodable(stored: Any) -> None:
+    """Raise if tifffile's page has no pixels, ends before they do, or has a compression that no library decodes."""
+    import tifffile
+
+    # Some writers overstate the length of uncompressed pixels.
+    ends = (
+        [stored.dataoffsets[0] + stored.nbytes]
+        if stored.is_contiguous
+        else np.add(stored.dataoffsets, stored.databytecounts)
+    )
+    if max(ends, default=np.inf) > stored.parent.filehandle.size:
+        raise CCError("The file is damaged: it ends before its pixels do.")
+    try:
+        tifffile.TIFF.DECOMPRESSORS[stored.compression]
+    except KeyError as error:
+        if "imagecodecs" in str(error):
+            raise
+        raise _undecodable(stored.compression) from error
+
+
+def why_not_decoded(tags: DngTags | None) -> CCError:
+    """For a maker's raw file that LibRaw does not support. `tags` is its first directory."""
+    pages = [tags.page, *(tags.page.pages or ())] if tags else []
+    if mosaic := next((page for page in pages if page.photometric == CFA and page.compression != 1), None):
+        return _undecodable(mosaic.compression)
+    return CCError("LibRaw does not know this kind of raw file, or it is damaged. Try converting it to DNG.")
+
+
+def _undecodable(code: int) -> CCError:
+    name = _OTHER_COMPRESSIONS.get(code) or getattr(code, "name", f"number {code}")
+    return CCError(f"The file's compression, {name}, cannot be decoded here. Convert it to an ordinary DNG or TIFF.")
 
 
 @contextmanager

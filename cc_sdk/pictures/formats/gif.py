@@ -4,8 +4,9 @@ import io
 from typing import Any
 
 import numpy as np
+from PIL import GifImagePlugin, Image
 
-from cc_sdk.pictures.picture import Picture, Recolor, Write
+from cc_sdk.pictures.picture import Picture, Recolor, Write, present
 from cc_sdk.pictures.pillow_images import as_palette_image, frames_of, saver
 
 _RESTORE_BACKGROUND = 2
@@ -14,7 +15,6 @@ _EXTENSIONS = {b"\x0bXMP DataXMP": "the XMP data", b"\x0bICCRGBG1012": "the colo
 
 
 def read(content: bytes, all_pages: bool) -> Picture:
-    from PIL import GifImagePlugin
 
     image = GifImagePlugin.GifImageFile(io.BytesIO(content))
     # A GIF counts the repeats, and with no count plays once.
@@ -22,7 +22,7 @@ def read(content: bytes, all_pages: bool) -> Picture:
     pages = list(frames_of(image, all_pages))
     plays = None if len(pages) == 1 else 1 if repeats is None else repeats and repeats + 1
     return Picture(
-        pages, plays=plays, unread_names=tuple(name for mark, name in _EXTENSIONS.items() if mark in content)
+        pages, plays=plays, unread_names=present({name: mark in content for mark, name in _EXTENSIONS.items()})
     )
 
 
@@ -49,7 +49,6 @@ def writer(picture: Picture, _recolor: Recolor) -> Write:
 
 def _reduced(pixels: np.ndarray) -> Any:
     """A large opaque picture gets its palette from a sample. Pillow chooses any other's as it saves."""
-    from PIL import Image
 
     image = Image.fromarray(pixels)
     if image.mode != "RGB" or (step := int((image.height * image.width / _PALETTE_PIXELS) ** 0.5)) < 2:

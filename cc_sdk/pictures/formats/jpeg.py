@@ -5,19 +5,25 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
+from PIL import Image, JpegImagePlugin
+
 from cc_sdk.pictures import previews
-from cc_sdk.pictures.metadata import exif, multi_picture, photoshop, xmp
+from cc_sdk.pictures.metadata import exif, gain_maps, multi_picture, xmp
 from cc_sdk.pictures.metadata import jpeg_segments as segments
-from cc_sdk.pictures.metadata.jpeg_segments import Segment
-from cc_sdk.pictures.picture import Page, Picture, Recolor, Write, written
-from cc_sdk.pictures.pillow_images import page_of, saver
-from cc_sdk.pictures.previews import END_OF_IMAGE, GAIN_MAP_MARKS, START_OF_IMAGE
+from cc_sdk.pictures.metadata.directories import MAKER_NOTE
+from cc_sdk.pictures.metadata.jpeg_segments import START_OF_IMAGE, Segment
+from cc_sdk.pictures.picture import CREDENTIALS_MARK, Metadata, Page, Picture, Recolor, Write, present, written
+from cc_sdk.pictures.pillow_images import page_of, saved, saver
 
 _NEW_FILE = {"quality": 95, "subsampling": 0}
 # The start of the luminance AC table of ITU-T T.81, annex K, which files have that were not optimised.
-_STANDARD_HUFFMAN = bytes([0, 2, 1, 3, 3, 2, 4, 3, 5, 5, 4, 4, 0, 0, 1, 0x7D])
-_JFIF_WITHOUT_PREVIEW, _ADOBE_YCBCR = 12, b"\x01"
+_STANDARD_HUFFMAN = re.compile(re.escape(bytes([0, 2, 1, 3, 3, 2, 4, 3, 5, 5, 4, 4, 0, 0, 1, 0x7D])))
+_JFIF_WITHOUT_PREVIEW, _ADOBE_YCBCR, _IPTC_RESOURCE = 12, b"\x01", 0x0404
 _VIDEO = re.compile(rb"\0\0\0.ftyp(?:mp4|iso|qt  )", re.DOTALL)
+_UNDERSTOOD = (
+    *(segments.JFIF, segments.JFIF_PREVIEW, segments.EXIF, segments.XMP, segments.EXTENDED_XMP, segments.ICC),
+    *(segments.MULTI_PICTURE, segments.ISO_GAIN_MAP, segments.PHOTOSHOP, segments.ADOBE, segments.COMMENT),
+)
 
 
 @dataclass(frozen=True)
@@ -35,54 +41,47 @@ class _Surroundings:
 
 
 def read(content: bytes, all_pages: bool) -> Picture:
-    from PIL import JpegImagePlugin
 
     # Pillow's plugins, unlike Image.open, have no size limit.
-    file = io.BytesIO(content)
-    image = JpegImagePlugin.JpegImageFile(file)
-    pixels_start = file.tell()
+    image = JpegImagePlugin.JpegImageFile(io.BytesIO(content))
     page = page_of(image)
     if not all_pages:
         return Picture([page])
-    end = content.find(END_OF_IMAGE, pixels_start) + len(END_OF_IMAGE)
-    end = end if end > pixels_start else len(content)
-    found = segments.from_pillow(image.applist)
-    entries = multi_picture.read_entries(image.info.get("mp", b""))
-    images = [(image.info["mpoffset"] + offset - end, length) for _, length, offset in entries]
+    found, compressed, end = segments.parts_of(content)
+    index = segments.joined(found, segments.MULTI_PICTURE) or b""
+    entries = multi_picture.read_entries(index)
+    images = [(content.find(index) + offset - end, length) for _, length, offset in entries]
     around = _Surroundings(_still_true(found, image.mode), content[end:], images)
     metadata = replace(
         page.metadata,
         photoshop=segments.joined(found, segments.PHOTOSHOP),
-        iptc=image.info.get("photoshop", {}).get(photoshop.IPTC_RESOURCE),
+        iptc=image.info.get("photoshop", {}).get(_IPTC_RESOURCE),
         # Pillow takes a file that states no resolution to have 72.
         dpi=page.metadata.dpi if image.info.get("jfif_unit") else exif.dpi(page.metadata.exif),
     )
-    header = content[:pixels_start].rpartition(found[-1][1] if found and found[-1][1] else START_OF_IMAGE)[2]
-    page = replace(page, metadata=metadata, storage=_compression(image, header, end - pixels_start))
     attached = [around.image(*place) for place, (is_preview, *_) in zip(images, entries, strict=True) if not is_preview]
-    gain_map = next((jpeg for jpeg in attached if any(mark in jpeg for mark in GAIN_MAP_MARKS)), None)
+    gain_map = next(filter(gain_maps.is_gain_map, attached), None)
     private_names = {
         "the further pages (MPO images)": any(jpeg and jpeg is not gain_map for jpeg in attached),
         "the extended XMP data": segments.joined(found, segments.EXTENDED_XMP),
+        "other programs' JPEG segments": any(not segments.is_a(each, *_UNDERSTOOD) for each in around.segments),
         "the motion photo's video": (has_video := _VIDEO.search(around.tail)),
         "the maker's data after the picture": not (images or has_video) and around.tail.strip(b"\0\xff\r\n"),
     }
     unread_names = {
         "the CMYK inks (it is now sRGB)": image.mode == "CMYK",
-        "the FlashPix preview": segments.joined(found, segments.FLASHPIX),
-        "the content credentials, which sign the old colours": any(map(_is_signature, found)),
+        "the FlashPix preview and sound": segments.joined(found, segments.FLASHPIX),
     }
     return Picture(
-        [page],
+        [replace(page, metadata=metadata, storage=_compression(image, compressed))],
         gain_map=gain_map,
         private=around,
-        private_names=tuple(name for name, is_there in private_names.items() if is_there),
-        unread_names=tuple(name for name, is_there in unread_names.items() if is_there),
+        private_names=present(private_names),
+        unread_names=present(unread_names),
     )
 
 
 def writer(picture: Picture, recolor: Recolor) -> Write:
-    from PIL import Image
 
     page = picture.pages[0]
     compress = saver(Image.fromarray(page.pixels), "JPEG", **(page.storage or _NEW_FILE))
@@ -90,58 +89,72 @@ def writer(picture: Picture, recolor: Recolor) -> Write:
     return lambda file: file.writelines(_assembled(written(compress), around))
 
 
-def _renewed(picture: Picture, recolor: Recolor) -> _Surroundings:
-    """The old file's own, in the new colours."""
-    page = picture.pages[0]
-    around: _Surroundings = picture.private
-    kept = around.segments
-    for kind, data in ((segments.EXIF, page.metadata.exif), (segments.PHOTOSHOP, page.metadata.photoshop)):
-        kept = segments.with_data(kept, kind, data) if data else kept
-    kept = [_with_new_previews(segment, recolor) for segment in kept]
-    # Such a directory gives the lengths of the attachments, and none of them is a preview.
-    if re.search(rb"Container:Directory|hdrgm:Version", page.metadata.xmp or b""):
-        return replace(around, segments=kept)
-    return _Surroundings(kept, *_recolored_tail(around, recolor))
+def within_limits(metadata: Metadata) -> tuple[Metadata, tuple[str, ...]]:
+    """Cut to what one segment each can hold, since few programs read more; and the names of what had to go."""
+
+    def fitting(kind: Segment, data: bytes | None) -> bytes | None:
+        return data if len(segments.split(kind, data)) == 1 else None
+
+    block, packet = fitting(segments.EXIF, metadata.exif), fitting(segments.XMP, metadata.xmp)
+    if (old := metadata.exif) and not block:
+        block = fitting(segments.EXIF, exif.gathered(io.BytesIO(old), exif.tags(old)))
+    if metadata.xmp and not packet:
+        # Editors pad a packet with blanks.
+        packet = fitting(segments.XMP, b"\n".join(line for line in metadata.xmp.splitlines() if line.strip()))
+    lost = present({"EXIF data over 64 kB": old and not block, "XMP data over 64 kB": metadata.xmp and not packet})
+    if old and not block:
+        block = fitting(segments.EXIF, exif.gathered(io.BytesIO(old), exif.tags(old), [MAKER_NOTE]))
+        block = block or fitting(segments.EXIF, exif.of_the_shot(old))
+    return replace(metadata, exif=block, xmp=packet), lost
 
 
-def _compression(image: Any, tables: bytes, length: int) -> dict[str, Any] | None:
+def _compression(image: Any, compressed: list[Any]) -> dict[str, Any] | None:
     """The options that keep a file's quality and about its size."""
-    from PIL import JpegImagePlugin
 
     if image.mode != "RGB":
         return None
     sampling = JpegImagePlugin.get_sampling(image)
     # Pillow's buffer for these two holds two bytes for a pixel, which a picture of noise can exceed.
-    may_buffer = length < max(1.5 * image.width * image.height, 40_000)
+    may_buffer = sum(map(len, compressed)) < max(1.5 * image.width * image.height, 40_000)
     return {
-        "qtables": [image.quantization[table] for *_, table in image.layer],
-        "subsampling": sampling if sampling >= 0 else 2 if image.layer[0][1:3] != image.layer[1][1:3] else 0,
+        "qtables": [table for _, table in sorted(image.quantization.items())],
+        "subsampling": sampling if sampling >= 0 else 0,
         "progressive": may_buffer and "progressive" in image.info,
-        "optimize": may_buffer and _STANDARD_HUFFMAN not in tables,
+        "optimize": may_buffer and not any(map(_STANDARD_HUFFMAN.search, compressed)),
     }
-
-
-def _is_signature(segment: Segment) -> bool:
-    return segments.is_a(segment, segments.JUMBF) and b"c2pa" in segment[1][:64]
 
 
 def _still_true(found: list[Segment], mode: str) -> list[Segment]:
     """Without the segments that describe the old pixels. The new ones are always YCbCr."""
     stale = [segments.FLASHPIX]
     stale += [segments.ICC] if mode == "CMYK" else []
-    stale += [segments.JUMBF] if any(map(_is_signature, found)) else []
+    stale += [segments.JUMBF] if CREDENTIALS_MARK in (segments.joined(found, segments.JUMBF) or b"") else []
     stale += [segments.ADOBE] if (segments.joined(found, segments.ADOBE) or b"")[6:7] != _ADOBE_YCBCR else []
     return [segment for segment in found if not segments.is_a(segment, *stale)]
 
 
-def _with_new_previews(segment: Segment, recolor: Recolor) -> Segment:
+def _renewed(picture: Picture, recolor: Recolor) -> _Surroundings:
+    """The old file's own, in the new colours."""
+    metadata = picture.pages[0].metadata
+    around: _Surroundings = picture.private
+    kept = around.segments
+    for kind, data in ((segments.EXIF, metadata.exif), (segments.PHOTOSHOP, metadata.photoshop)):
+        kept = segments.with_data(kept, kind, data) if data else kept
+    kept = [new for segment in kept for new in _with_new_previews(segment, recolor)]
+    # Such a directory gives the lengths of the attachments, and none of them is a preview.
+    if any(xmp.value(metadata.xmp, name) is not None for name in xmp.ABOUT_ATTACHMENTS[:2]):
+        return replace(around, segments=kept)
+    return _Surroundings(kept, *_recolored_tail(around, recolor))
+
+
+def _with_new_previews(segment: Segment, recolor: Recolor) -> list[Segment]:
     marker, content = segment
     if segments.is_a(segment, segments.JFIF):
-        return marker, content[:_JFIF_WITHOUT_PREVIEW] + bytes(2) if any(content[12:14]) else content
-    if segments.is_a(segment, segments.XMP):
-        return marker, xmp.without_previews(content)
+        return [(marker, content[:_JFIF_WITHOUT_PREVIEW] + bytes(2) if any(content[12:14]) else content)]
+    if packet := segments.joined([segment], segments.XMP):
+        return segments.split(segments.XMP, xmp.without(packet, *xmp.ABOUT_THE_OLD_COLORS))
     is_done = segments.is_a(segment, segments.EXIF, segments.PHOTOSHOP, segments.ICC)
-    return segment if is_done else (marker, previews.redrawn(content, recolor))
+    return [segment if is_done else (marker, previews.redrawn(content, recolor))]
 
 
 def _recolored_tail(around: _Surroundings, recolor: Recolor) -> tuple[bytes, list[tuple[int, int]]]:
@@ -150,7 +163,7 @@ def _recolored_tail(around: _Surroundings, recolor: Recolor) -> tuple[bytes, lis
     for start, length in sorted(set(around.images)):
         if start >= done and (jpeg := around.image(start, length)):
             tail += around.tail[done:start]
-            if previews.decode_view(jpeg):
+            if previews.decode_view(jpeg) is not None:
                 jpeg = _recolored_view(jpeg, recolor)
             moved[start, length] = len(tail), len(jpeg)
             tail, done = tail + jpeg, start + length
@@ -166,36 +179,40 @@ def _recolored_view(jpeg: bytes, recolor: Recolor) -> bytes:
 
 
 def _new_surroundings(page: Page, gain_map: bytes | None) -> _Surroundings:
+
+    metadata, packet = page.metadata, page.metadata.xmp
+    if gain_map and xmp.GAIN_MAP.encode() in gain_map:
+        packet = gain_maps.with_directory(packet, len(gain_map))
+    # Pillow writes the usual segments, here around a single pixel.
+    described = {"exif": metadata.exif and exif.PREFIX + metadata.exif, "xmp": packet, "dpi": metadata.dpi}
+    carrier = saved(Image.new("RGB", (1, 1)), "JPEG", icc_profile=page.color_space.icc_profile, **described)
+    header = segments.parts_of(carrier).segments
+    header += segments.split(segments.PHOTOSHOP, _with_iptc(metadata.photoshop or b"", metadata.iptc))
+    header += segments.split(segments.COMMENT, metadata.comment)
     if gain_map is None:
-        return _Surroundings(segments.for_page(page), b"", [])
-    gain_map = _without_exif(gain_map)
-    if GAIN_MAP_MARKS[0] in gain_map:
-        packet = xmp.with_description(page.metadata.xmp, multi_picture.ultra_hdr_description(len(gain_map)))
-        page = replace(page, metadata=replace(page.metadata, xmp=packet))
-    header = segments.for_page(page)
+        return _Surroundings(header, b"", [])
     # The main picture states only the version of ISO 21496-1.
     header += segments.split(segments.ISO_GAIN_MAP, bytes(4)) if segments.ISO_GAIN_MAP[1] in gain_map else []
     header += segments.split(segments.MULTI_PICTURE, multi_picture.index_of_two())
     return _Surroundings(header, gain_map, [(0, len(gain_map))])
 
 
-def _without_exif(jpeg: bytes) -> bytes:
-    from PIL import JpegImagePlugin
-
-    for segment in segments.from_pillow(JpegImagePlugin.JpegImageFile(io.BytesIO(jpeg)).applist):
-        jpeg = jpeg.replace(segments.to_bytes([segment]), b"", 1) if segments.is_a(segment, segments.EXIF) else jpeg
-    return jpeg
+def _with_iptc(resources: bytes, iptc: bytes | None) -> bytes:
+    """A JPEG keeps its IPTC data among Photoshop's image resources."""
+    start = b"8BIM" + _IPTC_RESOURCE.to_bytes(2)
+    if not iptc or start in resources:
+        return resources
+    return start + bytes(2) + len(iptc).to_bytes(4) + iptc + bytes(len(iptc) % 2) + resources
 
 
 def _assembled(jpeg: bytes, around: _Surroundings) -> list[Any]:
-    """The parts of a file. Those of `jpeg` are taken from its tables on."""
+    """The parts of a file. Those of `jpeg` are taken from behind its JFIF segment."""
     header, images, body = around.segments, around.images, memoryview(jpeg)[4 + int.from_bytes(jpeg[4:6]) :]
     if images:
-        place = max(index for index, segment in enumerate(header) if segments.is_a(segment, segments.MULTI_PICTURE))
-        index = header[place][1].removeprefix(multi_picture.PREFIX)
+        place = next(index for index, segment in enumerate(header) if segments.is_a(segment, segments.MULTI_PICTURE))
+        index = segments.joined([header[place]], segments.MULTI_PICTURE) or b""
         to_tail = len(index) + len(segments.to_bytes(header[place + 1 :])) + len(body)
         main_length = len(START_OF_IMAGE) + len(segments.to_bytes(header)) + len(body)
         places = [(main_length, 0), *((length, (to_tail + start) % 2**32) for start, length in images)]
-        header = header.copy()
-        header[place] = segments.MULTI_PICTURE[0], multi_picture.PREFIX + multi_picture.with_places(index, places)
+        header = segments.with_data(header, segments.MULTI_PICTURE, multi_picture.with_places(index, places))
     return [START_OF_IMAGE, segments.to_bytes(header), body, around.tail]

@@ -1,129 +1,93 @@
-"""EXIF blocks. They are edited where they lie, because many makers' notes hold offsets into the block."""
+"""EXIF blocks. They are passed on as bytes and edited in place, because many makers' notes hold offsets into them."""
 
-import struct
+import io
+from collections.abc import Collection
+from typing import Any, BinaryIO
 
-from cc_sdk.pictures.metadata import directories as tiff
-from cc_sdk.pictures.metadata.directories import Tag
+from cc_sdk.pictures.metadata import directories
+from cc_sdk.pictures.metadata.directories import EXIF_POINTER, INTEROP_POINTER, RATIONAL, SHORT, Edit, Tags
 
 PREFIX = b"Exif\0\0"
-ORIENTATION, X_RESOLUTION, Y_RESOLUTION, RESOLUTION_UNIT = 274, 282, 283, 296
-_STRIP_OFFSETS, _INTEROP_INDEX, _PIXEL_WIDTH, _PIXEL_HEIGHT = 273, 1, 40962, 40963
+EMPTY = b"MM\0*\0\0\0\x08" + bytes(6)
+ORIENTATION, _X_RESOLUTION, _Y_RESOLUTION, _RESOLUTION_UNIT = 274, 282, 283, 296
+STRIP_OFFSETS, _INTEROP_INDEX = 273, 1
 _INCH, _CENTIMETRE = 2, 3
-# A maker's note keeps its offset up to here, which leaves it room in a JPEG segment.
-_FARTHEST_NOTE = 2**15
 # Description, make, model, date, artist and copyright.
-_ABOUT_THE_SHOT = {270, 271, 272, 306, 315, 33432, tiff.EXIF_POINTER, tiff.GPS_POINTER}
+_ABOUT_THE_SHOT = {270, 271, 272, 306, 315, 33432, EXIF_POINTER, directories.GPS_POINTER}
 # The maker's note, colour space, dimensions and filter pattern, and the storage tags that some writers put there.
-_ABOUT_THE_SENSOR = {tiff.MAKER_NOTE, tiff.INTEROP_POINTER, 40961, _PIXEL_WIDTH, _PIXEL_HEIGHT, 41730, 259, 273, 279}
+_ABOUT_THE_SENSOR = {directories.MAKER_NOTE, INTEROP_POINTER, 40961, 40962, 40963, 41730, 259, STRIP_OFFSETS, 279}
 
 
 def bare(exif: bytes | None) -> bytes | None:
-    """Without any prefix; None if it is no EXIF block."""
+    """The block without any prefix, or None if it is not an EXIF block."""
     while exif and exif.startswith(PREFIX):
         exif = exif[len(PREFIX) :]
-    return exif if exif and len(exif) >= 14 and exif[:4] in (b"II*\0", b"MM\0*") else None
+    return exif if exif and len(exif) >= len(EMPTY) and exif[:4] in (b"II*\0", b"MM\0*") else None
 
 
-def first_tags(exif: bytes | None) -> dict[int, Tag]:
-    return tiff.read_directory(exif)[0] if exif else {}
+def tags(exif: bytes | None, *pointers: int) -> Any:
+    """The values in the first directory, or in the one that these pointers lead to."""
+    if not exif:
+        return {}
+    directory = directories.read(file := io.BytesIO(exif))
+    for pointer in pointers:
+        directory = directories.linked(file, directory, pointer)
+    return directory
 
 
 def orientation(exif: bytes | None) -> int:
-    tag = first_tags(exif).get(ORIENTATION)
-    code = int.from_bytes(tag.value, tiff.byte_order(exif)) if exif and tag else 1
-    return code if 1 <= code <= 8 else 1
+    code = tags(exif).get(ORIENTATION)
+    return int(code) if code in range(1, 9) else 1
 
 
 def dpi(exif: bytes | None) -> tuple[float, float] | None:
-    tags = first_tags(exif)
-    if not exif or not all(code in tags and len(tags[code].value) == 8 for code in (X_RESOLUTION, Y_RESOLUTION)):
+    found = tags(exif)
+    scale = {_INCH: 1, _CENTIMETRE: 2.54}.get(found.get(_RESOLUTION_UNIT, _INCH), 0)
+    try:
+        x, y = (scale * float(found[code]) for code in (_X_RESOLUTION, _Y_RESOLUTION))
+    except (KeyError, TypeError, ValueError, ZeroDivisionError):
         return None
-    order = tiff.byte_order(exif)
-    unit = int.from_bytes(tags[RESOLUTION_UNIT].value, order) if RESOLUTION_UNIT in tags else _INCH
-    values = tags[X_RESOLUTION].value + tags[Y_RESOLUTION].value
-    x, x_over, y, y_over = struct.unpack("<4L" if order == "little" else ">4L", values)
-    scale = {_INCH: 1, _CENTIMETRE: 2.54}.get(unit)
-    return (scale * x / x_over, scale * y / y_over) if scale and x and y and x_over and y_over else None
+    return (x, y) if x > 0 and y > 0 else None
 
 
 def states_adobe_rgb(exif: bytes | None) -> bool:
     """Cameras embed no profile, but mark Adobe RGB as the DCF standard's option file."""
-    if not exif:
-        return False
-    interop = tiff.read_linked(exif, tiff.read_linked(exif, first_tags(exif), tiff.EXIF_POINTER), tiff.INTEROP_POINTER)
-    return _INTEROP_INDEX in interop and interop[_INTEROP_INDEX].value.startswith(b"R03")
+    return tags(exif, EXIF_POINTER, INTEROP_POINTER).get(_INTEROP_INDEX) in ("R03", b"R03\0")
+
+
+def edited(exif: bytes | None, added: Tags, removed: Collection[int] = (), *, keep_thumbnail: bool = True) -> bytes:
+    first = directories.read(file := io.BytesIO(exif or EMPTY))
+    directories.rechain(file, [Edit(first.offset, added, removed)], first.next if keep_thumbnail else 0)
+    return file.getvalue()
 
 
 def with_orientation(exif: bytes | None, code: int) -> bytes | None:
-    if orientation(exif) == code:
-        return exif
-    order = tiff.byte_order(exif or b"")
-    return _with_tags(exif, {ORIENTATION: tiff.numbers_tag(tiff.SHORT, [code], order)})
+    """A thumbnail goes if the code changes, since it is not turned with the picture."""
+    return exif if orientation(exif) == code else edited(exif, {ORIENTATION: (SHORT, code)}, keep_thumbnail=False)
 
 
 def with_dpi(exif: bytes | None, resolution: tuple[float, float]) -> bytes:
-    return _with_tags(exif, resolution_tags(resolution, tiff.byte_order(exif or b"")))
-
-
-def resolution_tags(resolution: tuple[float, float], order: tiff.ByteOrder) -> dict[int, Tag]:
-    x, y = (tiff.numbers_tag(tiff.RATIONAL, [min(round(100 * value), 2**32 - 1), 100], order) for value in resolution)
-    return {X_RESOLUTION: x, Y_RESOLUTION: y, RESOLUTION_UNIT: tiff.numbers_tag(tiff.SHORT, [_INCH], order)}
-
-
-def without_thumbnail(exif: bytes) -> bytes:
-    return _with_tags(exif, {}, keep_thumbnail=False) if tiff.read_directory(exif)[1] else exif
+    x, y = ((RATIONAL, round(value, 2)) for value in resolution)
+    return edited(exif, {_X_RESOLUTION: x, _Y_RESOLUTION: y, _RESOLUTION_UNIT: (SHORT, _INCH)})
 
 
 def has_uncompressed_thumbnail(exif: bytes) -> bool:
-    offset = tiff.read_directory(exif)[1]
-    return 0 < offset < len(exif) and _STRIP_OFFSETS in tiff.read_directory(exif, offset)[0]
+    offset = tags(exif).next
+    return 0 < offset < len(exif) and STRIP_OFFSETS in directories.read(io.BytesIO(exif), offset)
 
 
-def gathered(source: bytes | tiff.InFile, tags: dict[int, Tag], leave_out: set[int] | None = None) -> bytes | None:
-    """A compact block of `tags`, which are from the TIFF structure `source`, and of the directories they point to."""
-    block = tiff.empty_tiff(tiff.byte_order(source))
-    shot = tiff.read_linked(source, tags, tiff.EXIF_POINTER)
-    shot = {code: tag for code, tag in shot.items() if code not in (leave_out or ())}
-    if (note := shot.get(tiff.MAKER_NOTE)) and (
-        offset := source[: _FARTHEST_NOTE + len(note.value)].find(note.value, 8)
-    ) > 0:
-        block += bytes(offset - len(block)) + note.value
-        shot[tiff.MAKER_NOTE] = note._replace(offset=offset)
-    tags = tiff.copy_linked({code: tag for code, tag in tags.items() if code != tiff.EXIF_POINTER}, source, block)
-    if shot:
-        offset = tiff.append_directory(block, tiff.copy_linked(shot, source, block, depth=1))
-        tags[tiff.EXIF_POINTER] = tiff.numbers_tag(tiff.LONG, [offset], tiff.byte_order(block))
-    tiff.set_first_directory(block, tiff.append_directory(block, tags))
-    return bytes(block) if tags else None
+def gathered(source: BinaryIO, directory: Any, leave_out: Collection[int] = ()) -> bytes | None:
+    """A new block of a directory of `source`, and of those that it points to."""
+    source.seek(0)
+    # A maker's note may be in the byte order of its file.
+    block = io.BytesIO(b"II*\0\x08\0\0\0" + bytes(6) if source.read(2) == b"II" else EMPTY)
+    found = directories.copied(source, directory, block, {*leave_out, STRIP_OFFSETS})
+    return edited(block.getvalue(), found) if found else None
 
 
 def of_the_shot(source: bytes) -> bytes | None:
-    """From a raw file built as a TIFF, or its EXIF block, what still holds for a picture developed from it."""
-    tags = {code: tag for code, tag in first_tags(source).items() if code in _ABOUT_THE_SHOT}
-    return gathered(source, tags, leave_out=_ABOUT_THE_SENSOR)
-
-
-def _with_tags(exif: bytes | None, changes: dict[int, Tag], keep_thumbnail: bool = True) -> bytes:
-    """A new first directory goes at the end, and all else stays in its place."""
-    tags, thumbnail = tiff.read_directory(exif) if exif else ({}, 0)
-    block = bytearray(exif or tiff.empty_tiff("big"))
-    if (
-        exif
-        and keep_thumbnail
-        and changes.keys() == {ORIENTATION}
-        and _replace_entry(block, tags, changes[ORIENTATION])
-    ):
-        return bytes(block)
-    tiff.set_first_directory(block, tiff.append_directory(block, tags | changes, thumbnail if keep_thumbnail else 0))
-    return bytes(block)
-
-
-def _replace_entry(block: bytearray, tags: dict[int, Tag], new: Tag) -> bool:
-    """Change an orientation of the usual form where it stands, in the thumbnail's directory too."""
-    order = tiff.byte_order(block)
-    start = ORIENTATION.to_bytes(2, order) + tiff.SHORT.to_bytes(2, order) + (1).to_bytes(4, order)
-    old = tags.get(ORIENTATION)
-    if old is None or start + old.value not in block:
-        return False
-    block[:] = block.replace(start + old.value, start + new.value)
-    return True
+    """From a raw file built as a TIFF, or from an EXIF block, what still holds for a picture developed from it."""
+    first = tags(source)
+    for code in set(first) - _ABOUT_THE_SHOT:
+        del first[code]
+    return gathered(io.BytesIO(source), first, _ABOUT_THE_SENSOR)

@@ -1,21 +1,22 @@
-"""The segments in which a JPEG keeps its metadata: each is a marker, a prefix that names it, and the data."""
+"""The segments in which a JPEG keeps its metadata. Pillow writes only those that it knows, and we keep them all."""
 
+import re
 from collections.abc import Iterable
-from dataclasses import replace
+from typing import Any, NamedTuple
 
-from cc_sdk.pictures.metadata import directories, exif, multi_picture, photoshop
-from cc_sdk.pictures.picture import Metadata, Page
+from cc_sdk.pictures.metadata import exif
 
 Segment = tuple[int, bytes]
-"""A marker's second byte, and its content. A kind of segment is a Segment of the prefix alone."""
+"""A marker's second byte, and its content. A kind of segment is a Segment of its prefix alone."""
 
+START_OF_IMAGE, _END_OF_IMAGE = b"\xff\xd8", 0xD9
 JFIF = (0xE0, b"JFIF\0")
 JFIF_PREVIEW = (0xE0, b"JFXX\0")
 EXIF = (0xE1, exif.PREFIX)
 XMP = (0xE1, b"http://ns.adobe.com/xap/1.0/\0")
 EXTENDED_XMP = (0xE1, b"http://ns.adobe.com/xmp/extension/\0")
 ICC = (0xE2, b"ICC_PROFILE\0")
-MULTI_PICTURE = (0xE2, multi_picture.PREFIX)
+MULTI_PICTURE = (0xE2, b"MPF\0")
 ISO_GAIN_MAP = (0xE2, b"urn:iso:std:iso:ts:21496:-1\0")
 FLASHPIX = (0xE2, b"FPXR\0")
 JUMBF = (0xEB, b"JP")
@@ -23,10 +24,29 @@ PHOTOSHOP = (0xED, b"Photoshop 3.0\0")
 ADOBE = (0xEE, b"Adobe")
 COMMENT = (0xFE, b"")
 _MOST_BYTES = 65533
+# In compressed data, 0xFF is followed only by 0 or a restart marker (ITU-T T.81, B.1.1).
+_MARKER = re.compile(rb"\xff[\xc0-\xcf\xd9-\xfe]")
 
 
-def from_pillow(applist: Iterable[tuple[str, bytes]]) -> list[Segment]:
-    return [(COMMENT[0] if name == "COM" else 0xE0 + int(name[3:]), content) for name, content in applist]
+class Parts(NamedTuple):
+    segments: list[Segment]
+    """The metadata."""
+    image: list[Any]
+    """The tables and the compressed pixels, as runs of bytes."""
+    end: int
+
+
+def parts_of(jpeg: bytes) -> Parts:
+    """Of the first image in these bytes."""
+    found, image, start, at = [], [], len(START_OF_IMAGE), 0
+    while (match := _MARKER.search(jpeg, at)) and (marker := match[0][1]) != _END_OF_IMAGE:
+        at = match.end() + int.from_bytes(jpeg[match.end() : match.end() + 2])
+        if marker >= JFIF[0]:
+            found.append((marker, jpeg[match.end() + 2 : at]))
+            image.append(memoryview(jpeg)[start : match.start()])
+            start = at
+    end = match.end() if match else len(jpeg)
+    return Parts(found, [*filter(len, image), memoryview(jpeg)[start:end]], end)
 
 
 def is_a(segment: Segment, *kinds: Segment) -> bool:
@@ -51,45 +71,3 @@ def with_data(segments: list[Segment], kind: Segment, data: bytes | None) -> lis
 
 def to_bytes(segments: Iterable[Segment]) -> bytes:
     return b"".join(bytes([0xFF, marker]) + (len(content) + 2).to_bytes(2) + content for marker, content in segments)
-
-
-def within_limits(metadata: Metadata) -> tuple[Metadata, list[str]]:
-    """Cut to what one segment each can hold, since few programs read more; and the names of what had to go."""
-    lost = []
-    if (block := metadata.exif) and not _fits(EXIF, block):
-        tags = exif.first_tags(block)
-        metadata = replace(metadata, exif=exif.gathered(block, tags))
-        if not _fits(EXIF, metadata.exif):
-            metadata = replace(metadata, exif=exif.gathered(block, tags, leave_out={directories.MAKER_NOTE}))
-            lost = ["the maker's note"]
-        if not _fits(EXIF, metadata.exif):
-            metadata, lost = replace(metadata, exif=exif.of_the_shot(block)), ["EXIF data over 64 kB"]
-        if not _fits(EXIF, metadata.exif):
-            metadata = replace(metadata, exif=None)
-    if metadata.xmp and not _fits(XMP, metadata.xmp):
-        # Editors pad a packet with blanks.
-        packet = b"\n".join(line for line in metadata.xmp.splitlines() if line.strip())
-        metadata = replace(metadata, xmp=packet if _fits(XMP, packet) else None)
-        lost += [] if metadata.xmp else ["XMP data over 64 kB"]
-    return metadata, lost
-
-
-def for_page(page: Page) -> list[Segment]:
-    """All that a new JPEG says about a page."""
-    metadata, profile = page.metadata, page.color_space.icc_profile or b""
-    unit, density = (1, metadata.dpi) if metadata.dpi else (0, (1, 1))
-    jfif = bytes([1, 1, unit]) + b"".join(min(max(round(value), 1), 65535).to_bytes(2) for value in density) + bytes(2)
-    step = _MOST_BYTES - len(ICC[1]) - 2
-    parts = [profile[start : start + step] for start in range(0, len(profile), step)]
-    return [
-        *split(JFIF, jfif),
-        *split(EXIF, metadata.exif),
-        *split(XMP, metadata.xmp),
-        *((ICC[0], ICC[1] + bytes([number, len(parts)]) + part) for number, part in enumerate(parts, 1)),
-        *split(PHOTOSHOP, photoshop.with_iptc(metadata.photoshop, metadata.iptc)),
-        *split(COMMENT, metadata.comment),
-    ]
-
-
-def _fits(kind: Segment, data: bytes | None) -> bool:
-    return len(split(kind, data)) <= 1

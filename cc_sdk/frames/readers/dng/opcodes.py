@@ -51,11 +51,13 @@ class GainMap(NamedTuple):
 Opcode = Polynomial | GainMap
 
 
-def parse_opcodes(data: bytes | None, number: int, shape: tuple[int, ...]) -> list[Opcode]:
+def parse_opcodes(data: bytes | None, number: int, shape: tuple[int, ...], with_maps: bool = True) -> list[Opcode]:
     """The opcodes of list 1, 2 or 3 that are to be applied to an image of this shape. Refuses any that we cannot."""
     opcodes: list[Opcode] = []
     try:
         for code, flags, body in _records(bytes(data)) if data else ():
+            if code in (_FIX_VIGNETTE_RADIAL, _GAIN_MAP) and not with_maps:
+                continue
             if parse := _PARSERS.get(code):
                 opcodes.append(parse(body, np.array(shape[:2]), number == 3))
             elif code not in _KEEP_COLOR and not flags & _OPTIONAL_FLAG:

@@ -4,14 +4,14 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from cc_sdk.cameras.sources.dng_tags import DngTags
+from cc_sdk.cameras.sources.dng_tags import CFA, DngTags, refuse_undecodable
 from cc_sdk.errors import CCError
 from cc_sdk.frames.patterns import MONOCHROME
 from cc_sdk.frames.readers.dng.opcodes import Opcode, apply_opcodes
 from cc_sdk.frames.shading.maps import site_planes
 from cc_sdk.limits import refuse_too_large
 
-CFA, _LINEAR_RAW = 32803, 34892
+_LINEAR_RAW = 34892
 _LOSSLESS_JPEG = 7
 
 
@@ -23,8 +23,6 @@ def raw_directory(first: DngTags) -> DngTags:
         raise CCError("The DNG is damaged, or holds only a preview: it has no raw image.")
     tags = DngTags(page)
     refuse_too_large(page.imagedepth * page.imagelength, page.imagewidth, page.samplesperpixel)
-    if max(np.add(page.dataoffsets, page.databytecounts)) > page.parent.filehandle.size:
-        raise CCError("The file is damaged: it ends before its pixels do.")
     if page.photometric == _LINEAR_RAW and page.samplesperpixel == 1:
         raise CCError(MONOCHROME)
     if page.samplesperpixel == 4 or tags.numbers("CFALayout", 1)[0] != 1:
@@ -37,6 +35,7 @@ def raw_directory(first: DngTags) -> DngTags:
 def linear_values(tags: DngTags, file: BinaryIO, opcodes: list[Opcode]) -> tuple[np.ndarray, np.ndarray]:
     """The whole image after these opcodes of its first list and its LinearizationTable, and each plane's white."""
     page = tags.page
+    refuse_undecodable(page)
     table = tags.numbers("LinearizationTable").astype(np.uint16)
     # DNG has its own ways of using lossless JPEG, which LibRaw knows. It also applies the table, which must come last.
     is_for_libraw = page.compression == _LOSSLESS_JPEG and not (opcodes and table.size)

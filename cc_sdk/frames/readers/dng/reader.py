@@ -5,31 +5,35 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from cc_sdk.cameras.sources.dng_tags import DngTags
+from cc_sdk.cameras.sources.dng_tags import CFA, DngTags
 from cc_sdk.errors import CCError
 from cc_sdk.frames.frame import Frame
-from cc_sdk.frames.readers.dng.opcodes import GainMap, Opcode, Polynomial, apply_opcodes, gain_field, parse_opcodes
-from cc_sdk.frames.readers.dng.pixels import CFA, linear_values, raw_directory, stored_as
+from cc_sdk.frames.readers.dng.opcodes import GainMap, Opcode, apply_opcodes, gain_field, parse_opcodes
+from cc_sdk.frames.readers.dng.pixels import linear_values, raw_directory, stored_as
 from cc_sdk.frames.shading.maps import site_planes
 
 _WORD_WHITE = 65535
 
 
-def read_dng(first: DngTags, file: BinaryIO, stated: dict[str, Any]) -> Frame:
-    """The default crop, with its levels, shading and orientation. `stated` are fields that win over the file's."""
+def read_dng(first: DngTags, file: BinaryIO | None, stated: dict[str, Any]) -> Frame:
+    """The default crop, with its levels, shading and orientation. `stated` are fields that win over the file's.
+
+    Without `file` the pixels are not decoded and are all zero, so the rest is known whatever their compression is.
+    """
     tags = raw_directory(first)
-    whole = tags.page.imagelength, tags.page.imagewidth
+    page, with_maps = tags.page, "shading" not in stated
+    whole = page.imagelength, page.imagewidth
     top, left, bottom, right = tags.numbers("ActiveArea", 0, 0, *whole).astype(int)
     active = len(range(whole[0])[top:bottom]), len(range(whole[1])[left:right])
     stored, linear, demosaiced = (
-        [
-            opcode
-            for opcode in parse_opcodes(tags.value(f"OpcodeList{number}"), number, whole if number == 1 else active)
-            if "shading" not in stated or isinstance(opcode, Polynomial)
-        ]
+        parse_opcodes(tags.value(f"OpcodeList{number}"), number, whole if number == 1 else active, with_maps)
         for number in (1, 2, 3)
     )
-    pixels, white = linear_values(tags, file, stored)
+    if file is None:
+        pixels = np.zeros(whole if page.photometric == CFA else (*whole, 3), np.uint16)
+        white = tags.numbers("WhiteLevel", _WORD_WHITE)
+    else:
+        pixels, white = linear_values(tags, file, stored)
     frame = _frame(tags, pixels[top:bottom, left:right], white).restated(**stated)
 
     # Gain maps wait, so that clipping can be judged without them. Only those before a curve cannot.
