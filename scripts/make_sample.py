@@ -14,7 +14,6 @@ from PIL import Image
 
 from cc_sdk import Camera, estimate_illuminant, render
 from cc_sdk.color import srgb_to_linear
-from cc_sdk.correction.rendering import render_unbalanced
 
 ROOT = Path(__file__).parents[1]
 KELVIN, BLACK, WHITE = 2856, 256, 4095
@@ -70,5 +69,5 @@ if __name__ == "__main__":
     write_dng(sample, simulate_mosaic(skimage.data.astronaut()[:384], camera), [[0, 1], [1, 2]], BLACK, WHITE, matrices)
     estimate = estimate_illuminant(sample)
     print(f"True illuminant {camera.white_at(KELVIN).round(4)}, estimated {estimate.rgb.round(4)}")
-    both = np.hstack([render_unbalanced(sample, estimate), render(sample, estimate)])
+    both = np.hstack([render(sample, estimate, amount=0), render(sample, estimate)])
     Image.fromarray(both).save(ROOT / "docs" / "images" / "before_after.jpg", quality=82)

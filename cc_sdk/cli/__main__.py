@@ -9,7 +9,10 @@ from cc_sdk.packages import needing_packages
 
 def run() -> None:
     # Unwinding removes partial files and stops other processes.
-    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    for name in ("SIGTERM", "SIGHUP"):
+        # Windows has no SIGHUP, and nohup ignores it.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, lambda number, _frame: sys.exit(128 + number))
     try:
         with needing_packages("The cc-sdk command"):
             from cc_sdk.cli.main import main

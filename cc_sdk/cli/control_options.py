@@ -3,18 +3,14 @@
 import functools
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import click
 
-from cc_sdk.cameras.shot_gains import with_balance
 from cc_sdk.cli.frame_options import with_options
 from cc_sdk.errors import CCError
 from cc_sdk.estimation.controls import MODES, Controls, Range
-from cc_sdk.estimation.estimate import Estimate
 from cc_sdk.estimation.estimator import Estimator
-from cc_sdk.frames import ImageLike, Reading
 
 _NUMBER = r"([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?)\s*k?"
 
@@ -45,38 +41,12 @@ _OPTIONS = (
 )
 
 
-class ManualEstimator(Estimator):
-    """Gives each frame one stated light, as that frame's camera sees it."""
-
-    def __init__(self, model: str | None, camera: str | None, kelvin: float, duv: float) -> None:
-        super().__init__(model, camera)
-        self.kelvin, self.duv = kelvin, duv
-
-    def __reduce__(self) -> tuple[Any, tuple]:
-        return type(self), (self.model, self._given_camera, self.kelvin, self.duv)
-
-    def __call__(self, img: ImageLike, *_positional: Any, **options: Any) -> Estimate:
-        frame = self.resolve(img, **options)
-        camera = frame.camera or self._given_camera
-        if camera is not None and frame.balance is not None:
-            camera = with_balance(camera, frame.balance)
-        reading = Reading(str(frame.encoding), frame.channel_order, None, frame.check_pixels)
-        return replace(Estimate.from_temperature(self.kelvin, camera, self.duv), reading=reading)
-
-
 def control_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the controls, and pass the command the `estimator` that they make with its `camera` and `model`."""
 
     @functools.wraps(command)
-    def with_estimator(*, kelvin: float | None, duv: float | None, **options: Any) -> None:
+    def with_estimator(**options: Any) -> None:
         controls = {name: options.pop(name) for name in vars(Controls())}
-        model, camera = options["model"], options["camera"]
-        if kelvin is None:
-            if duv is not None:
-                raise CCError("--duv goes with --kelvin. To fix the tint alone, give --duv-range equal ends.")
-            return command(**options, estimator=Estimator(model, camera, **controls))
-        if names := Controls(**controls).names:
-            raise CCError(f"--kelvin sets the light by hand, so it does not go with --{names[0].replace('_', '-')}.")
-        return command(**options, estimator=ManualEstimator(model, camera, kelvin, duv or 0.0))
+        command(**options, estimator=Estimator(options["model"], options["camera"], **controls))
 
     return with_options(_OPTIONS, with_estimator)

@@ -30,11 +30,12 @@ def _parse_levels(_context: click.Context, option: click.Parameter, text: str | 
         raise CCError(f"{option.opts[0]} takes numbers, such as 64 or 63.5. Received: {text!r}.") from None
 
 
-def _parse_crop(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
+def parse_box(_context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, ...] | None:
+    """The callback of an option written as X,Y,W,H."""
     if text is None:
         return None
     if not (match := re.fullmatch(r"[\s(\[]*(\d{1,9})" + r"[\s,;]+(\d{1,9})" * 3 + r"[\s)\]]*", text)):
-        raise CCError(f"--sensor-crop is X,Y,WIDTH,HEIGHT, such as 680,692,1920,1080. Received: {text!r}.")
+        raise CCError(f"{option.opts[0]} is X,Y,WIDTH,HEIGHT, such as 680,692,1920,1080. Received: {text!r}.")
     return tuple(map(int, match.groups()))
 
 
@@ -55,7 +56,9 @@ _FILE_OPTIONS = (
 _READING_OPTIONS = (
     click.option("--black-level", callback=_parse_levels, help="One value, R,G,B, or four by position in the mosaic."),
     click.option("--white-level", callback=_parse_levels, help="The value at which the sensor clips, black included."),
-    click.option("--encoding", metavar="linear|srgb", help="Linear data, or a finished photograph."),
+    click.option(
+        "--encoding", metavar="linear|srgb", help="Sensor data, or a finished photograph. [default: by the file]"
+    ),
     click.option("--pattern", metavar="RGGB", help="Of a headerless file or a one-channel image. Quad: RGGB_2X2."),
     click.option("--size", callback=parse_size, metavar="WxH", help="The size of a headerless file, in pixels."),
     click.option("--bits", type=int, help="Its bits per sample, 8 to 16. Use 16 for a Pi 5's left-shifted data."),
@@ -70,7 +73,7 @@ _READING_OPTIONS = (
         help="Lens-shading gains: .npy, a DNG or an Android capture result. [default: the file's, or the camera's]",
     ),
     click.option("--sensor-size", callback=parse_size, metavar="WxH", help="The whole sensor, for --sensor-crop."),
-    click.option("--sensor-crop", callback=_parse_crop, metavar="X,Y,W,H", help="The part that the frame shows."),
+    click.option("--sensor-crop", callback=parse_box, metavar="X,Y,W,H", help="The part that the frame shows."),
     click.option(
         "--flip",
         type=click.Choice(["h", "v", "hv"], case_sensitive=False),

@@ -1,22 +1,21 @@
-"""A linear frame with a light divided out, a strip at a time."""
+"""Sensor data or undescribed pixels with a light divided out, a strip at a time."""
 
 import numpy as np
 
 from cc_sdk.correction.demosaic import demosaicing
-from cc_sdk.correction.scaling import Scaling
+from cc_sdk.correction.scaling import ScaledRows
 from cc_sdk.estimation.light_map import Light, LightMap, cell_field
 from cc_sdk.frames import ResolvedFrame
 from cc_sdk.frames.shading.gain_field import GainField
 from cc_sdk.frames.strips import RowWriter, strip_height
 
 
-class Balancing:
+class BalancedRows:
     """`write` gives rows of (H, W, 3) `dtype`, with a stated white at that type's maximum, or 1 for floats."""
 
     write: RowWriter
 
     def __init__(self, frame: ResolvedFrame, light: Light, dtype: np.dtype) -> None:
-        frame.check()
         gains, field = _gains(frame, light)
         white = 1.0 if dtype.kind == "f" else float(np.iinfo(dtype).max)
         scale = white / frame.span if frame.span else 1.0
@@ -25,20 +24,16 @@ class Balancing:
         if field is not None:
             # A blown highlight stays neutral only if all its channels reach the ceiling.
             level *= min(float((gains * field.least()).min()), 1)
-        self._scaling = scaling = Scaling(frame, gains * scale, field, level * scale, dtype)
-        self.write, self._margin, values = scaling.write, 0, scaling.strip_values
-        if frame.cfa is not None:
+        self._scaling = scaling = ScaledRows(frame, gains * scale, field, level * scale, dtype)
+        if frame.cfa is None:
+            self.write, self._margin, values = scaling.write, 0, scaling.strip_values
+        else:
             method = demosaicing(scaling.write, frame.shape, dtype, frame.cfa, scaling.peak)
             self.write, self._margin, values = method.write, method.margin, method.strip_values
-        self._shape, self._dtype = (*frame.shape, 3), dtype
-        self.strip_height = strip_height(self._shape, values)
+        self.strip_height = strip_height((*frame.shape, 3), values)
 
     def peak(self) -> float:
-        """The largest value in the balanced frame. A small one is kept, and a large mosaic is not demosaiced."""
-        if (height := self._shape[0]) <= self.strip_height:
-            self.write(slice(0, height), whole := np.empty(self._shape, self._dtype))
-            self.write = lambda rows, out: np.copyto(out, whole[rows])
-            return float(whole.max())
+        """The largest value in the balanced frame, found without demosaicing it."""
         return self._scaling.peak(self._margin)
 
 

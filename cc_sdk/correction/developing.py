@@ -4,14 +4,17 @@ import cv2
 import numpy as np
 
 from cc_sdk.color import SRGB_TO_XYZ, linear_to_srgb
-from cc_sdk.correction.balancing import Balancing
+from cc_sdk.correction.balancing import BalancedRows
+from cc_sdk.estimation.estimate import Estimate
 from cc_sdk.estimation.light_map import Light
 from cc_sdk.frames import ResolvedFrame
 from cc_sdk.frames.lookup import WORD_TOP, look_up, to_words
 from cc_sdk.frames.strips import Scratch, strip_height, strips
 from cc_sdk.pictures.orientation import upright_view
+from cc_sdk.tone import MID_GREY
 
-MID_GREY = 0.18
+# For a sensor with no profile: milder than most real matrices, so that it errs towards pale colours.
+_TYPICAL_CAMERA_TO_SRGB = np.array([[1.55, -0.45, -0.10], [-0.18, 1.45, -0.27], [0.02, -0.42, 1.40]])
 _MOST_GAIN = 32
 _METERED_PER_AXIS = 256
 # Metering skips the rows between those that it needs if they hold this many pixels.
@@ -21,19 +24,18 @@ _MEDIAN_SIDE = 5
 _STRIPS_PER_MEDIAN = 3
 
 
-class Developing:
-    """Gives (H, W, 3) RGB. A frame with no signal is not brightened."""
+class DevelopedRows:
+    """`write` gives rows of (H, W, 3) sRGB. A frame with no signal is not brightened."""
 
-    def __init__(
-        self, frame: ResolvedFrame, light: Light, camera_to_srgb: np.ndarray, has_no_signal: bool, dtype: np.dtype
-    ) -> None:
+    def __init__(self, frame: ResolvedFrame, light: Light, estimate: Estimate, dtype: np.dtype) -> None:
+        to_srgb, has_no_signal = camera_to_srgb(estimate), bool(estimate.fallback)
         self._frame, self._scratch = frame, Scratch()
-        self._balancing = Balancing(frame, light, frame.pixels.dtype)
-        self._matrix = camera_to_srgb[:, frame.site_colors] if frame.cfa is None else camera_to_srgb
+        self._balanced = BalancedRows(frame, light, frame.pixels.dtype)
+        self._matrix = to_srgb[:, frame.site_colors] if frame.cfa is None else to_srgb
         if frame.white_level is not None and has_no_signal:
             self._white = frame.dtype_white
         else:
-            self._white = self._balancing.peak() or 1.0
+            self._white = self._balanced.peak() or 1.0
             if frame.white_level is not None:
                 self._white = max(self._white, frame.dtype_white / _MOST_GAIN)
         self._to_table = self._matrix * (WORD_TOP / self._white)
@@ -54,10 +56,10 @@ class Developing:
         rows, columns = range(top, frame.shape[0], step), range(left, frame.shape[1], step)
         is_dense = step * frame.shape[1] < _PIXELS_WORTH_A_CALL
         grid = np.empty((3, len(rows), len(columns)), frame.pixels.dtype)
-        for part in strips(slice(0, len(rows)), max(self._balancing.strip_height // step, 1) if is_dense else 1):
+        for part in strips(slice(0, len(rows)), max(self._balanced.strip_height // step, 1) if is_dense else 1):
             covered = slice(rows[part.start], rows[part.stop - 1] + 1)
             balanced = self._scratch("even", (covered.stop - covered.start, frame.shape[1], 3), grid.dtype)
-            self._balancing.write(covered, balanced)
+            self._balanced.write(covered, balanced)
             grid[:, part] = balanced[::step, left::step].transpose(2, 0, 1)
         return np.einsum("rc,cn->rn", self._matrix.astype(np.float32), self._in_whites(grid).reshape(3, -1))
 
@@ -69,7 +71,7 @@ class Developing:
     def _write_toned(self, rows: slice, out: np.ndarray) -> None:
         """Steps write to two scratch arrays in turn, so `out` may be the even one."""
         balanced = self._scratch("even", out.shape, self._frame.pixels.dtype)
-        self._balancing.write(rows, balanced)
+        self._balanced.write(rows, balanced)
         places = self._scratch("odd", out.shape, np.uint16)
         if balanced.dtype == np.uint16:
             cv2.transform(balanced, self._to_table, places)
@@ -93,6 +95,11 @@ class Developing:
             place = slice(part.start + rows.start - around.start, part.stop + rows.start - around.start)
             merged = cv2.merge([luma[place], spare[place], red[place]], scratch("odd", out[part].shape, out.dtype))
             cv2.cvtColor(merged, cv2.COLOR_YCrCb2RGB, out[part])
+
+
+def camera_to_srgb(estimate: Estimate) -> np.ndarray:
+    """The colour matrix for raw data that are balanced for this light."""
+    return _TYPICAL_CAMERA_TO_SRGB if estimate.camera is None else estimate.camera.camera_to_srgb(estimate.rgb)
 
 
 def _exposure(linear_srgb: np.ndarray) -> float:

@@ -1,12 +1,13 @@
 """A Pillow image in gives a Pillow image out."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, Protocol, cast, overload
 
 import numpy as np
 
 from cc_sdk.correction.photographs.gains import Correction, recoloring
 from cc_sdk.estimation.light_map import Light
-from cc_sdk.frames import ResolvedFrame
+from cc_sdk.frames import ImageLike, ResolvedFrame
 from cc_sdk.pictures import previews
 from cc_sdk.pictures.metadata import exif
 from cc_sdk.pictures.pillow_images import metadata_of
@@ -16,6 +17,23 @@ if TYPE_CHECKING:
 
 # What `info` says of the old pixels or of the file that they came from.
 _STALE = ("transparency", "background", "photoshop", "mp", "mpoffset", "adobe", "adobe_transform")
+
+
+_Options = ParamSpec("_Options")
+
+
+class _ReturnsLikeInput(Protocol[_Options]):
+    @overload
+    def __call__(self, img: "Image.Image", *args: _Options.args, **kwargs: _Options.kwargs) -> "Image.Image": ...
+    @overload
+    def __call__(self, img: ImageLike, *args: _Options.args, **kwargs: _Options.kwargs) -> np.ndarray: ...
+
+
+def returns_like_input(
+    function: "Callable[Concatenate[ImageLike, _Options], np.ndarray | Image.Image]",
+) -> _ReturnsLikeInput[_Options]:
+    """Tells type checkers that a Pillow image gives a Pillow image, and anything else an array."""
+    return cast("_ReturnsLikeInput[_Options]", function)
 
 
 def like_pillow_image(original: "Image.Image", pixels: np.ndarray, frame: ResolvedFrame, light: Light) -> "Image.Image":

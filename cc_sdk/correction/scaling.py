@@ -21,7 +21,7 @@ _ONE_PASS_VALUES = 2**21
 _Kernel = Callable[[np.ndarray, slice, np.ndarray], np.ndarray]
 
 
-class Scaling:
+class ScaledRows:
     """(pixel - black) * gain, from 0 to `ceiling`, as `dtype`. `gains` are by site, and `field` multiplies them."""
 
     def __init__(
@@ -41,8 +41,6 @@ class Scaling:
             self._kernel = _by_matrix(frame, gains)
             if self._ceiling == top and isinstance(frame.pixels, np.ndarray) and frame.pixels[0].flags.c_contiguous:
                 self.strip_values = _ONE_PASS_VALUES
-        elif is_plain and dtype in OPENCV_DEPTHS and _has_two_colors_a_row(frame) and not (frame.site_blacks % 1).any():
-            self._kernel = _by_two_gains_a_row(frame, self._period, gains)
         else:
             self._kernel = _by_floats(frame, gains, field)
 
@@ -99,29 +97,6 @@ def _by_matrix(frame: Frame, gains: np.ndarray) -> _Kernel:
     return scale
 
 
-def _has_two_colors_a_row(frame: Frame) -> bool:
-    return frame.cfa is not None and all(len(set(row)) == 2 and 1 in row for row in frame.cfa.tolist())
-
-
-def _by_two_gains_a_row(frame: Frame, period: int, gains: np.ndarray) -> _Kernel:
-    """With no floats in memory: green's gain for a whole row, and the difference for its other colour."""
-    dtype, scratch = frame.pixels.dtype, Scratch()
-    top, is_other = np.iinfo(dtype).max, frame.site_colors != 1
-    blacks = _blacks(frame, dtype)
-    masks, green = _tiled(frame, (is_other * top).astype(dtype)), float(gains[~is_other][0])
-    more = ((gains * is_other).reshape(period, -1).max(axis=1) - green).tolist()
-
-    def scale(source: np.ndarray, rows: slice, out: np.ndarray) -> np.ndarray:
-        cv2.subtract(source, blacks(rows), out)
-        for row in range(min(period, len(out))):
-            alike, phase = out[row::period], (rows.start + row) % period
-            others = np.bitwise_and(alike, masks[phase], out=scratch("others", alike.shape, dtype))
-            cv2.addWeighted(alike, green, others, more[phase], 0, alike)
-        return out
-
-    return scale
-
-
 def _by_floats(frame: Frame, gains: np.ndarray, field: GainField | None) -> _Kernel:
     working, scratch = working_dtype(frame), Scratch()
     factors = _strip_tiles(frame, gains.astype(working)) if field is None else GainRows(field, gains.astype(working))
@@ -144,9 +119,7 @@ def _blacks(frame: Frame, dtype: np.dtype) -> Callable[[slice], Any]:
     """For a strip: one number if all sites share it, else an array."""
     if not isinstance(frame.black_level, np.ndarray):
         return lambda _: frame.highest_black
-    return _strip_tiles(
-        frame, frame.site_blacks.clip(0, None if dtype.kind == "f" else frame.dtype_white).astype(dtype)
-    )
+    return _strip_tiles(frame, frame.site_blacks.astype(dtype))
 
 
 def _tiled(frame: Frame, by_site: np.ndarray) -> np.ndarray:

@@ -1,26 +1,29 @@
 """White balance by one gain per channel (von Kries)."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cc_sdk.cameras import CameraLike
-from cc_sdk.correction.balancing import Balancing
-from cc_sdk.correction.photographs.gains import Correction
-from cc_sdk.correction.pillow_results import like_pillow_image
+from cc_sdk.correction.amount import with_amount
+from cc_sdk.correction.pillow_results import like_pillow_image, returns_like_input
+from cc_sdk.correction.writers import Form, choose_writer
 from cc_sdk.errors import CCError
-from cc_sdk.estimation.estimate import MANUAL, Estimate
+from cc_sdk.estimation.estimate import MANUAL, Estimate, checked_illuminant
 from cc_sdk.estimation.estimator import Estimator
-from cc_sdk.estimation.light_map import Light, LightMap, checked_light, refuse_turned_frame
+from cc_sdk.estimation.light_map import LightMap, checked_light, global_estimate, refuse_turned_frame
 from cc_sdk.files import PathLike
-from cc_sdk.frames import Frame, ImageLike, ResolvedFrame, resolve
+from cc_sdk.frames import Frame, ImageLike, ReadingOptions, ResolvedFrame, resolve
 from cc_sdk.frames.shading.maps import ShadingLike
-from cc_sdk.frames.strips import fill_strips
 from cc_sdk.pictures.pillow_images import is_pillow_image
 
+if TYPE_CHECKING:
+    from PIL import Image
 
+
+@returns_like_input
 def apply_von_kries(
     img: ImageLike,
     estimate: Estimate | LightMap | ArrayLike,
@@ -32,20 +35,23 @@ def apply_von_kries(
     channel_order: str | None = None,
     shading: ShadingLike = None,
     check_pixels: bool = True,
-) -> Any:
+    amount: float = 1.0,
+) -> "np.ndarray | Image.Image":
     """Divide out a light. A mosaic comes back demosaiced, and a Pillow image as one unless `out` is given.
 
     The result has the input's dtype and channel order, black at 0 and a stated white at the dtype's maximum (1 for
-    floats). Clipped highlights stay neutral. The options after `out` are those of `estimate_illuminant`, and default to
-    what the estimate was made with.
+    floats). Clipped highlights stay neutral. `encoding`, `channel_order`, `shading` and `check_pixels` are as for
+    `estimate_illuminant`, and default to what the estimate was made with. So if you estimate from a BGR array and
+    correct an RGB copy of it, pass `channel_order="rgb"`.
 
     Args:
         img: As for `estimate_illuminant`.
         estimate: An `Estimate`, a `LightMap` or linear R, G, B. One from raw data is refused for a finished photograph,
             and the other way round.
         black_level: Levels are not carried over from the estimate: pass them again, or put them in a `Frame`.
-        white_level: Likewise.
+        white_level: See `black_level`.
         out: An array for the result. It may be the image itself.
+        amount: The share of the cast to take out, from 0 to 1. At 0 all gains are 1.
 
     Examples:
         >>> import numpy as np
@@ -54,50 +60,56 @@ def apply_von_kries(
         >>> cc_sdk.apply_von_kries(card, (0.5, 1, 0.25), encoding="linear")[0, 0].tolist()
         [400, 400, 400]
     """
-    light = checked_light(estimate)
-    levels: dict[str, Any] = {"black_level": black_level, "white_level": white_level, "encoding": encoding}
-    frame = resolve_for(
-        img, estimate, **levels, channel_order=channel_order, shading=shading, check_pixels=check_pixels
+    frame, light = frame_and_light(
+        img,
+        estimate,
+        black_level=black_level,
+        white_level=white_level,
+        encoding=encoding,
+        channel_order=channel_order,
+        shading=shading,
+        check_pixels=check_pixels,
     )
-    return _corrected_like(img, frame, light, out)
+    return _corrected_like(img, frame, with_amount(light, amount), out)
 
 
-def resolve_for(img: ImageLike, estimate: Estimate | LightMap | ArrayLike, **options: Any) -> ResolvedFrame:
-    """The frame as the estimate's own was read, and with its camera."""
-    if isinstance(estimate, LightMap):
-        frame = resolve_for(img, estimate.estimate, **options)
-        refuse_turned_frame(estimate, frame.shape)
-        return frame
-    if not isinstance(estimate, Estimate):
-        return resolve(img, **options)
-    frame = resolve(img, estimate.camera, like=estimate.reading, **options)
-    if estimate.model == MANUAL and frame.encoding == "srgb":
-        raise CCError(
-            "A manual light is in its camera's raw RGB. Received: a finished photograph. Pass the raw file or, if the "
-            "pixels are linear after all, say so with encoding='linear'."
-        )
-    return frame
+def frame_and_light(
+    img: ImageLike, light: Estimate | LightMap | ArrayLike, **options: Unpack[ReadingOptions]
+) -> tuple[ResolvedFrame, Estimate | LightMap]:
+    """The checked frame, read as the estimate's own was and with its camera. Three numbers become an estimate."""
+    if isinstance(light, Estimate | LightMap):
+        estimate = global_estimate(light)
+        frame = resolve(img, estimate.camera, like=estimate.reading, **options)
+        if estimate.model == MANUAL and frame.encoding == "srgb":
+            raise CCError(
+                "A manual light is in its camera's raw RGB. Received: a finished photograph. Pass the raw file or, if "
+                "the pixels are linear after all, say so with encoding='linear'."
+            )
+    else:
+        rgb, frame = checked_illuminant(light), resolve(img, **options)
+        light = Estimate(rgb, "given", frame.camera)
+    if isinstance(light, LightMap):
+        refuse_turned_frame(light, frame.shape)
+    frame.check()
+    return frame, light
 
 
-def correct(frame: ResolvedFrame, light: Light, out: np.ndarray | None = None) -> np.ndarray:
-    """`apply_von_kries` for a frame that is resolved."""
+def correct(frame: ResolvedFrame, light: Estimate | LightMap, out: np.ndarray | None = None) -> np.ndarray:
+    """`apply_von_kries` for a frame that is resolved and checked."""
     out = _output_array(frame, out)
     if _is_overwritten_early(frame.pixels, out):
         frame = replace(frame, pixels=frame.pixels.copy())
-    if frame.encoding == "srgb":
-        Correction.of(frame, light).apply(frame, out)
-        return out
-    balancing = Balancing(frame, light, out.dtype)
-    return fill_strips(out, balancing.write, balancing.strip_height)
+    return choose_writer(frame, light, Form.AS_INPUT).fill(out)
 
 
-def _is_overwritten_early(pixels: Any, out: np.ndarray) -> bool:
+def _is_overwritten_early(pixels: object, out: np.ndarray) -> bool:
     """Whether a strip of `out` may lie on pixels of another strip."""
     if not (isinstance(pixels, np.ndarray) and np.may_share_memory(pixels, out)):
         return False
     return (pixels.ctypes.data, pixels.strides) != (out.ctypes.data, out.strides)
 
 
+@returns_like_input
 def white_balance(
     img: ImageLike,
     camera: CameraLike | None = None,
@@ -111,7 +123,8 @@ def white_balance(
     *,
     shading: ShadingLike = None,
     check_pixels: bool = True,
-) -> Any:
+    amount: float = 1.0,
+) -> "np.ndarray | Image.Image":
     """`estimate_illuminant`, then `apply_von_kries`, with their arguments.
 
     Examples:
@@ -121,14 +134,25 @@ def white_balance(
         ((384, 512, 3), 'uint16')
     """
     estimator = Estimator(model, camera)
-    levels: dict[str, Any] = {"black_level": black_level, "white_level": white_level, "encoding": encoding}
-    frame = estimator.resolve(img, **levels, channel_order=channel_order, shading=shading, check_pixels=check_pixels)
-    return _corrected_like(img, frame, estimator(frame, mask=mask).rgb, out)
+    frame = estimator.resolve(
+        img,
+        black_level=black_level,
+        white_level=white_level,
+        encoding=encoding,
+        channel_order=channel_order,
+        shading=shading,
+        check_pixels=check_pixels,
+    )
+    return _corrected_like(img, frame, with_amount(estimator(frame, mask=mask), amount), out)
 
 
-def _corrected_like(img: ImageLike, frame: ResolvedFrame, light: Light, out: np.ndarray | None) -> Any:
+def _corrected_like(
+    img: ImageLike, frame: ResolvedFrame, light: Estimate | LightMap, out: np.ndarray | None
+) -> "np.ndarray | Image.Image":
     pixels = correct(frame, light, out)
-    return like_pillow_image(img, pixels, frame, light) if out is None and is_pillow_image(img) else pixels
+    if out is None and is_pillow_image(img):
+        return like_pillow_image(img, pixels, frame, checked_light(light))
+    return pixels
 
 
 def _output_array(frame: Frame, out: np.ndarray | None) -> np.ndarray:

@@ -88,6 +88,9 @@ def _shrink(
 ) -> tuple[np.ndarray, dict[str, Any]]:
     frame = resolve(read_frame(image.path, **options), profile, is_raw=has_camera)
     finished = frame.encoding == "srgb"
+    if not finished:
+        # A label is a linear light, so a black level that was left in must be noticed.
+        frame = resolve(frame, encoding="linear")
     if finished and has_camera:
         raise CCError("A finished photograph is not in a raw camera's RGB. Give it no camera profile.")
     usable = None if image.target is None else _outside(image.target, frame.shape)

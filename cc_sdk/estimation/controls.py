@@ -37,12 +37,17 @@ _ANY_KELVIN, _ANY_DUV = (LOWEST_KELVIN, HIGHEST_KELVIN), (-LARGEST_DUV, LARGEST_
 
 @dataclass(frozen=True)
 class Controls:
-    """`mode` says what the light can be, `warmth` how much of it to leave in, and the ranges bound the result."""
+    """`mode` says what the light can be, `warmth` how much of it to leave in, and the ranges bound the result.
+
+    `kelvin` and `duv` set the light by hand instead.
+    """
 
     mode: str | None = None
     kelvin_range: Range | None = None
     duv_range: Range | None = None
     warmth: float = 0.0
+    kelvin: float | None = None
+    duv: float | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.mode, str | None):
@@ -52,9 +57,15 @@ class Controls:
             "kelvin_range": _checked_kelvin_range(self.kelvin_range),
             "duv_range": _checked_range(self.duv_range, "duv_range", _ANY_DUV),
             "warmth": _checked_number(self.warmth, "warmth", (0, 1)),
+            "kelvin": None if self.kelvin is None else _checked_number(self.kelvin, "kelvin", _ANY_KELVIN),
+            "duv": None if self.duv is None else _checked_number(self.duv, "duv", _ANY_DUV),
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
+        if self.kelvin is None and self.duv is not None:
+            raise CCError("duv (--duv) goes with kelvin. To fix the tint alone, give duv_range equal ends.")
+        if self.kelvin is not None and (other := self.names[0]) != "kelvin":
+            raise CCError(f"kelvin sets the light by hand, so it does not go with {other} ({option_name(other)}).")
 
     @property
     def names(self) -> list[str]:
@@ -96,6 +107,18 @@ class Controls:
         mired, duv = _inside(mired, duv, self.kelvin_range or _ANY_KELVIN, self.duv_range or _ANY_DUV)
         return rgb if (mired, duv) == found else self._light(mired, duv, camera)
 
+    def manual_light(self, camera: Camera | None) -> np.ndarray:
+        """The camera RGB of the light with the correlated colour temperature `kelvin` and the tint `duv`."""
+        camera = calibrated(camera, "a temperature")
+        kelvin, duv = _checked_number(self.kelvin, "kelvin", _ANY_KELVIN), self.duv or 0.0
+        rgb = camera.color_matrices.light_at(kelvin, _clamp(duv, *_ANY_DUV, INSIDE_DUV))
+        if rgb.min() < CHANNEL_FLOOR * rgb.max():
+            raise CCError(
+                f"{camera.name} sees next to nothing of this light in one channel, so no gains can balance it. "
+                f"Received: kelvin={kelvin:g}, duv={duv:g}."
+            )
+        return rgb
+
     def limit_tint(self, rgb: np.ndarray, camera: Camera | None) -> np.ndarray:
         """For a mix of controlled lights. It keeps to their temperatures, but the locus curves away from it."""
         if self.duv_range is None or camera is None:
@@ -113,6 +136,11 @@ class Controls:
         return floored(rgb)
 
 
+def option_name(control: str) -> str:
+    """What the command line calls it."""
+    return "--" + control.replace("_", "-")
+
+
 def modes_of(camera: Camera | None) -> dict[str, Range]:
     """Each mode's kelvin range. A tuning file's own win."""
     own = camera.modes if camera else {}
@@ -122,18 +150,6 @@ def modes_of(camera: Camera | None) -> dict[str, Range]:
 def floored(lights: np.ndarray) -> np.ndarray:
     """No channel stays under `CHANNEL_FLOOR` of its light's largest."""
     return np.maximum(lights, CHANNEL_FLOOR * lights.max(axis=-1, keepdims=True))
-
-
-def manual_light(kelvin: float, duv: float, camera: Camera) -> np.ndarray:
-    """The camera RGB of the light with this correlated colour temperature and Duv."""
-    kelvin, duv = _checked_number(kelvin, "kelvin", _ANY_KELVIN), _checked_number(duv, "duv", _ANY_DUV)
-    rgb = camera.color_matrices.light_at(kelvin, _clamp(duv, *_ANY_DUV, INSIDE_DUV))
-    if rgb.min() < CHANNEL_FLOOR * rgb.max():
-        raise CCError(
-            f"{camera.name} sees next to nothing of this light in one channel, so no gains can balance it. "
-            f"Received: kelvin={kelvin:g}, duv={duv:g}."
-        )
-    return rgb
 
 
 def calibrated(camera: Camera | None, needed_by: str) -> Camera:

@@ -1,7 +1,7 @@
 """The result of an estimate."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from cc_sdk.cameras import Camera, CameraLike
 from cc_sdk.errors import CCError
 from cc_sdk.estimation import isp
 from cc_sdk.estimation.caches import cached_camera
-from cc_sdk.estimation.controls import CHANNEL_FLOOR, calibrated, manual_light
+from cc_sdk.estimation.controls import CHANNEL_FLOOR, Controls
 from cc_sdk.forking import cached_property
 from cc_sdk.frames import Reading
 
@@ -19,7 +19,7 @@ MANUAL = "manual"
 """The `model` of a light that was set by hand."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Estimate:
     """The colour of the light. `np.asarray(estimate)` is `rgb`.
 
@@ -33,17 +33,21 @@ class Estimate:
     """
 
     rgb: np.ndarray
-    """(3,) linear RGB of unit length, in the input's colour space."""
+    """The (3,) colour of the light, of unit length.
+
+    For raw data it is in the camera's linear RGB. For a photograph it is the colour of a mid grey in linear sRGB, and
+    for undescribed pixels that of a white surface in their own values.
+    """
     model: str
     """The name of the weights or method that was used."""
-    camera: Camera | None = field(default=None, repr=False)
+    camera: Camera | None = None
     """The profile that was used, if any."""
     expected_error_deg: float | None = None
-    """The model's forecast of its own error; None for a model without one."""
+    """The error that the model predicts for this estimate, in degrees; None for a model that predicts none."""
     fallback: str | None = None
-    """None, or why the frame gave no usable signal. `rgb` is then daylight."""
-    reading: Reading | None = field(default=None, repr=False)
-    """The options that the frame was read with, which `apply_von_kries` and `render` take as their defaults."""
+    """None, or why the frame gave no usable signal. `rgb` is then daylight for raw data, and otherwise neutral."""
+    reading: Reading | None = None
+    """The image's encoding, channel order and shading, which `apply_von_kries` and `render` take as their defaults."""
 
     def __post_init__(self) -> None:
         rgb = checked_illuminant(self.rgb)
@@ -62,8 +66,23 @@ class Estimate:
             >>> round(cc_sdk.Estimate.from_temperature(3200, camera="sony_imx135").cct_kelvin, -1)
             3200.0
         """
-        profile = calibrated(None if camera is None else cached_camera(camera), "a temperature")
-        return cls(manual_light(kelvin, duv, profile), MANUAL, profile)
+        profile = None if camera is None else cached_camera(camera)
+        return cls(Controls(kelvin=kelvin, duv=duv).manual_light(profile), MANUAL, profile)
+
+    def __repr__(self) -> str:
+        shown = {
+            "rgb": tuple(self.rgb.round(4).tolist()),
+            "gains": tuple(self.gains.round(3).tolist()),
+            "cct_kelvin": self.cct_kelvin and round(self.cct_kelvin),
+            "duv": self.duv and round(self.duv, 4),
+            "expected_error_deg": self.expected_error_deg and round(self.expected_error_deg, 1),
+            "fallback": self.fallback,
+            "model": self.model,
+            "camera": self.camera and self.camera.name,
+            "encoding": self.reading and self.reading.encoding,
+            "channel_order": "bgr" if self.reading and self.reading.channel_order == "bgr" else None,
+        }
+        return f"Estimate({', '.join(f'{name}={value!r}' for name, value in shown.items() if value is not None)})"
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.array(self.rgb, dtype=dtype, copy=copy)
@@ -80,7 +99,7 @@ class Estimate:
 
     @property
     def duv(self) -> float | None:
-        """The distance from the Planckian locus in CIE 1960 uv, positive towards green; None like `cct_kelvin`."""
+        """The distance from the Planckian locus in CIE 1960 uv, positive towards green; None if `cct_kelvin` is."""
         return self._temperature[1]
 
     @cached_property
@@ -98,8 +117,8 @@ class Estimate:
     def to_libcamera(self) -> dict[str, Any]:
         """`AwbEnable` and `ColourGains`, as Picamera2's `set_controls` takes them.
 
-        The gains are those for after the ISP's own shading correction, which is where it applies them, with no
-        `sensitivity_r/b`. The ISP takes the temperature for its matrix from them.
+        The ISP applies these gains after its own shading correction, and derives the temperature for its colour matrix
+        from them. They do not include a tuning file's `sensitivity_r` and `sensitivity_b`.
         """
         return isp.to_libcamera(self._sensor_light)
 

@@ -1,48 +1,45 @@
 """From a frame to an Estimate: chooses the model, makes its thumbnail and runs it."""
 
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cc_sdk.cameras import REFERENCE_DAYLIGHT, Camera, CameraLike
+from cc_sdk.cameras import Camera, CameraLike
 from cc_sdk.cameras.shot_gains import with_balance
-from cc_sdk.color import angle_deg
 from cc_sdk.errors import CCError
-from cc_sdk.estimation.caches import cached_camera, cached_model, cached_zoo_names
+from cc_sdk.estimation.caches import cached_camera
 from cc_sdk.estimation.controls import Controls, Range, calibrated, floored
-from cc_sdk.estimation.estimate import Estimate
+from cc_sdk.estimation.estimate import MANUAL, Estimate
+from cc_sdk.estimation.model_choice import Model, camera_of, choose, is_same_sensor, model_for, sensor_of
 from cc_sdk.files import PathLike
-from cc_sdk.frames import Frame, ImageLike, Reading, ResolvedFrame, make_thumbnail, resolve
+from cc_sdk.frames import Frame, ImageLike, Reading, ReadingOptions, ResolvedFrame, Thumbnail, make_thumbnail, resolve
 from cc_sdk.frames.shading.maps import ShadingLike, checked_shading
 from cc_sdk.modelfile import LoadedModel
-from cc_sdk.modelfile.contract import NO_SIGNAL_ERROR_DEG
-from cc_sdk.modelfile.zoo import choose_model
-from cc_sdk.runtime import classical
-
-# Profiles of one sensor, made by different routes, put daylight closer together than this.
-_SAME_SENSOR_DEG = 3.0
 
 
 class Estimator:
     """A model and a camera, loaded once. One instance may be shared between threads, or pickled.
 
-    The last four arguments are the controls. They need raw data and a camera, given here or carried by the frame.
+    The keyword arguments are the controls. They need raw data and a camera, given here or carried by the frame.
     `mode` applies first, then `warmth`, then the ranges, so warmth can take a result out of a mode's range but never
-    out of `kelvin_range`. A limit on temperature keeps the tint and the reverse, except that a very warm light cannot
-    also be very green. A light inside all limits is not touched. A fallback obeys the controls too, and
-    `expected_error_deg` stays the model's forecast for its own answer.
+    out of `kelvin_range`. Limiting the temperature leaves the tint as it is, and limiting the tint leaves the
+    temperature, except that a very warm light cannot also be very green. A light inside all limits is not changed.
+    A fallback obeys the controls too. `expected_error_deg` describes the model's answer before the controls.
 
     Args:
         model: As for `estimate_illuminant`.
-        camera: Likewise.
+        camera: As for `estimate_illuminant`.
         mode: One of libcamera's modes, such as "tungsten": the light is known to lie in its range of temperatures.
         kelvin_range: The lowest and highest `cct_kelvin` of the result, which also stays within 1500 to 25000. Equal
             ends fix the temperature and leave the tint automatic.
         duv_range: The lowest and highest `duv`, within 0.05 of zero. Positive is green.
         warmth: The share of a warm light's cast to leave in, from 0 to 1. The light moves that share of the way to D65,
             in 1 / kelvin. A cooler light is left alone.
+        kelvin: Manual white balance: every frame gets the light of this temperature, as its camera sees it. It does not
+            go with the other controls.
+        duv: The tint for `kelvin`. The default is 0.
 
     Examples:
         >>> import cc_sdk
@@ -60,32 +57,29 @@ class Estimator:
         kelvin_range: Range | None = None,
         duv_range: Range | None = None,
         warmth: float = 0.0,
+        kelvin: float | None = None,
+        duv: float | None = None,
     ) -> None:
-        self.controls = Controls(mode, kelvin_range, duv_range, warmth)
-        is_named = isinstance(model, str) and model.lower() in (*classical.METHODS, *cached_zoo_names())
-        self.model = str(model).lower() if is_named else model
+        self.controls = Controls(mode, kelvin_range, duv_range, warmth, kelvin, duv)
         self._given_camera = None if camera is None else cached_camera(camera)
-        self.camera_problem = self._given_camera.problem if self._given_camera else None
-        needs_no_camera = is_named and self.model in (choose_model(None, has_camera=False), *classical.METHODS)
-        self.camera = None if self.camera_problem and (model is None or needs_no_camera) else self._given_camera
-        self._method = classical.METHODS.get(str(self.model)) if is_named else None
-        # Without a camera, a zoo model waits for one that a frame may carry.
-        self._network: LoadedModel | None = None
-        if self._method is None and (self.camera is not None or not (is_named or model is None)):
-            self._network = cached_model(choose_model(self.model, has_camera=True), self.camera)
-        self._baked_camera = self._network.camera if self._network and self.camera is None else None
+        self._choice = choose(model, self._given_camera)
         if self.controls.names and self._given_camera:
             calibrated(self._given_camera, " and ".join(self.controls.names))
-        self.controls.mode_range(self.camera or self._baked_camera)
+        self.controls.mode_range(self._choice.camera)
 
     @property
     def network(self) -> LoadedModel | None:
-        """The network, if it is settled before any frame."""
-        return self._network
+        """The network, if it does not depend on the frame."""
+        return self._choice.network
+
+    @property
+    def camera_problem(self) -> str | None:
+        """The reason why the given camera's profile cannot be used, or None."""
+        return self._given_camera.problem if self._given_camera else None
 
     def __reduce__(self) -> tuple[Any, tuple]:
         """For process pools: the other side loads its own interpreter."""
-        return partial(type(self), **vars(self.controls)), (self.model, self._given_camera)
+        return partial(type(self), **vars(self.controls)), (self._choice.model, self._given_camera)
 
     def __call__(
         self,
@@ -101,83 +95,67 @@ class Estimator:
     ) -> Estimate:
         """Estimate the light. The options are those of `estimate_illuminant`."""
         shading = checked_shading(shading)
-        levels: dict[str, Any] = {"black_level": black_level, "white_level": white_level, "encoding": encoding}
-        frame = self.resolve(img, **levels, channel_order=channel_order, shading=shading, check_pixels=check_pixels)
-        # Models know raw data, so white-balance gains that are in the pixels are taken out for them.
-        camera, balance = frame.camera, frame.balance
-        if camera is not None and balance is not None:
-            camera = with_balance(camera, np.ones(3))
-        network = None if self._method else self._network_for(frame, camera)
-        thumbnail = make_thumbnail(frame, network.input_size if network else classical.THUMBNAIL_SIZE, mask)
-        pixels = thumbnail.pixels if balance is None else thumbnail.pixels / balance
-
-        fallback, expected_error = thumbnail.fallback, None
-        if fallback is None:
-            if network:
-                rgb, expected_error = network.run(pixels)
-            elif self._method:
-                rgb = self._method(pixels)
-            if not 0 < rgb.max() < np.inf:
-                fallback = "the model gave no colour for this frame"
-        if fallback is not None:
-            rgb = _daylight(frame, camera, network)
-            expected_error = NO_SIGNAL_ERROR_DEG if network and network.predicts_error else None
-        if balance is not None:
-            rgb, camera = rgb * balance, frame.camera and with_balance(frame.camera, balance)
-        return Estimate(
-            rgb=self.controls.apply(floored(rgb), camera),
-            model=network.record.model if network else str(self.model),
-            camera=camera,
-            expected_error_deg=expected_error,
-            fallback=fallback,
-            reading=Reading(str(frame.encoding), frame.channel_order, shading, frame.check_pixels),
+        frame = self.resolve(
+            img,
+            black_level=black_level,
+            white_level=white_level,
+            encoding=encoding,
+            channel_order=channel_order,
+            shading=shading,
+            check_pixels=check_pixels,
         )
+        camera, reading = camera_of(frame), Reading.of(frame, shading)
+        if self.controls.kelvin is not None:
+            return Estimate(self.controls.manual_light(camera), MANUAL, camera, reading=reading)
+        model = model_for(self._choice, frame)
+        thumbnail = make_thumbnail(frame, model.input_size, mask, keep_clipped=model.sees_clipped)
+        rgb, expected_error_deg, fallback = _run(model, thumbnail, frame)
+        rgb = self.controls.apply(floored(rgb), camera)
+        return Estimate(rgb, model.name, camera, expected_error_deg, fallback, reading)
 
-    def resolve(self, img: ImageLike, **options: Any) -> ResolvedFrame:
-        """The frame as this estimator reads it, to be passed to it and on to the correction. `options` are a call's.
+    def resolve(self, img: ImageLike, **options: Unpack[ReadingOptions]) -> ResolvedFrame:
+        """Read an image as this estimator would, with the options of a call but for `mask`.
 
-        The frame is then opened, sampled and checked only once, as in `white_balance`. The result holds for one
-        picture, so resolve a buffer again after it has been refilled.
+        Pass the result to the estimator and then to the correction, and the image is opened, sampled and checked only
+        once, as in `white_balance`. It holds for one picture, so resolve a buffer again after it has been refilled.
         """
-        is_native = self._network is not None and self._network.record.space == "native"
-        is_raw = bool(self._given_camera or self._baked_camera or is_native)
-        frame = resolve(img, self.camera, is_raw=is_raw, **options)
-        if frame.encoding == "srgb" and (given := self.camera or self._baked_camera):
+        choice = self._choice
+        is_raw = choice.takes_raw_data or self._given_camera is not None
+        given = None if choice.is_camera_baked else choice.camera
+        frame = resolve(img, given, is_raw=is_raw, is_photograph=choice.takes_photographs, **options)
+        if choice.camera is None:
+            return frame
+        if frame.encoding == "srgb":
             raise CCError(
                 "A finished photograph is no longer in its camera's raw RGB, so a profile does not apply. "
-                f"Received: camera={given.name}. Leave the camera out, or pass the raw file. If the pixels "
+                f"Received: camera={choice.camera.name}. Leave the camera out, or pass the raw file. If the pixels "
                 "are linear after all, say so with encoding='linear' (--encoding)."
             )
-        if self._baked_camera is None:
-            return frame
-        _refuse_other_sensor(self._baked_camera, frame)
-        return resolve(frame, self._baked_camera)
-
-    def _network_for(self, frame: Frame, camera: Camera | None) -> LoadedModel:
-        model = choose_model(self.model, has_camera=camera is not None, is_photograph=frame.encoding == "srgb")
-        network = self._network if self._network and camera is frame.camera else cached_model(model, camera)
-        if network.record.space == "srgb" and (frame.cfa is not None or camera is not None):
-            raise CCError(f"{network.record.model} is for finished photographs. Received: a raw frame.")
-        return network
+        return _with_baked_camera(frame, choice.camera) if choice.is_camera_baked else frame
 
 
-def _refuse_other_sensor(baked: Camera, frame: Frame) -> None:
-    if (carried := frame.camera) is None or carried is baked:
-        return
+def _with_baked_camera(frame: ResolvedFrame, baked: Camera) -> ResolvedFrame:
     expected = baked if frame.balance is None else with_balance(baked, frame.balance)
-    if angle_deg(expected.daylight_white, carried.daylight_white) > _SAME_SENSOR_DEG:
+    if frame.camera is not None and frame.camera is not baked and not is_same_sensor(expected, frame.camera):
         raise CCError(
-            f"The model was exported for {baked.name}. Received: a frame from {carried.name}. "
+            f"The model was exported for {baked.name}. Received: a frame from {frame.camera.name}. "
             "Export it again for that camera, or use a zoo name."
         )
+    return resolve(frame, baked)
 
 
-def _daylight(frame: Frame, camera: Camera | None, network: LoadedModel | None) -> np.ndarray:
-    if frame.encoding == "srgb":
-        return np.ones(3)
-    if camera is not None:
-        return camera.daylight_white
-    return network.daylight_white if network else REFERENCE_DAYLIGHT
+def _run(model: Model, thumbnail: Thumbnail, frame: Frame) -> tuple[np.ndarray, float | None, str | None]:
+    """The light in the frame's own values, its expected error, and the reason for any fallback."""
+    # Models know raw data, so white-balance gains that are in the pixels are taken out for them.
+    balance = 1 if frame.balance is None else frame.balance
+    if (fallback := thumbnail.fallback) is None:
+        rgb, expected_error_deg = model.run(thumbnail.pixels / balance)
+        if 0 < rgb.max() < np.inf:
+            return rgb * balance, expected_error_deg, None
+        fallback = "the model gave no colour for this frame"
+    if frame.encoding != "linear" or frame.may_be_balanced:
+        return np.ones(3), model.no_signal_error_deg, fallback
+    return (sensor_of(frame) or model).daylight_white * balance, model.no_signal_error_deg, fallback
 
 
 def estimate_illuminant(
@@ -198,22 +176,24 @@ def estimate_illuminant(
     Args:
         img: An (H, W, 3) array, a `Frame`, a Pillow image, or a file: its path, its bytes, or itself open for reading.
             An ISP's zone means, down to 16 x 12, are an array like any other.
-        camera: A `Camera`, a built-in name, a profile or a calibration file. It wins over the camera that a file
+        camera: A `Camera`, a built-in name, a profile or a calibration file. It overrides the camera that a file
             carries.
         model: A name from `cc-sdk models`, or an exported .tflite or .onnx file. By default, the weights that suit the
             frame.
-        black_level: In the pixels' own units. It wins over the frame's.
-        white_level: Likewise. It includes black.
+        black_level: The value of no light, in the pixels' own units. It overrides the frame's.
+        white_level: The value at which the sensor clips, black included. It overrides the frame's.
         mask: A boolean (H, W) array, True where a pixel may be used.
-        encoding: "linear", or "srgb" for a finished photograph.
+        encoding: "linear" for sensor data, or "srgb" for a finished photograph. By default 8-bit RGB is a photograph,
+            and floats or 16-bit values with no camera and no black level are "undescribed": the estimate is then the
+            colour of a white surface in their own values.
         channel_order: "bgr" for arrays from `cv2.imread`. The estimate is RGB either way.
-        shading: As for `Frame`, over whose own it wins.
-        check_pixels: False takes the levels and the layout on trust.
+        shading: Lens-shading gains, as `Frame` describes them. They override the frame's.
+        check_pixels: False skips the checks that the pixels agree with the stated levels and layout.
 
     Raises:
         CCError: For a calibrated network with no camera, a finished photograph with a camera, `chromanet_srgb` on a raw
             frame, or an exported file with another camera than its own. A raw file's camera counts as another if its
-            daylight white is over 3 degrees from the baked one.
+            daylight white is over 3 degrees from that of the exported camera.
 
     Examples:
         >>> import cc_sdk

@@ -1,13 +1,14 @@
 """The light at each place of a frame, and the gains that take it out."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, NamedTuple, Self
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cc_sdk.color import angle_deg, unit_length
+from cc_sdk.color import angle_deg, linear_to_srgb, unit_length
 from cc_sdk.errors import CCError
 from cc_sdk.estimation.controls import floored
 from cc_sdk.estimation.estimate import Estimate, checked_illuminant
@@ -18,6 +19,7 @@ from cc_sdk.frames.shading.maps import site_planes
 from cc_sdk.pictures.orientation import upright_view
 
 _MOST_NODES = 1025
+_PICTURE_SIDE, _WALL = 256, 0.36
 
 
 class IspGrid(NamedTuple):
@@ -29,7 +31,7 @@ class IspGrid(NamedTuple):
     """(rows, columns, 3) float32 of 1 and more, laid out as a lens-shading map. Green is 1 everywhere."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class LightMap:
     """The colour of the light across a frame. `np.asarray(lights)` is `rgb`.
 
@@ -45,10 +47,10 @@ class LightMap:
         (False, True)
     """
 
-    rgb: np.ndarray = field(repr=False)
+    rgb: np.ndarray
     """(h, w, 3) linear RGB of unit length, in the input's colour space. The cells tile the frame evenly."""
     estimate: Estimate
-    """The one estimate for the whole frame."""
+    """The global estimate, which is one light for the whole frame."""
     frame_shape: tuple[int, int] | None = None
     """The height and width of the frame that it was made from, as that is stored."""
 
@@ -65,6 +67,17 @@ class LightMap:
         rgb.flags.writeable = False
         object.__setattr__(self, "rgb", rgb)
 
+    def __repr__(self) -> str:
+        return f"LightMap(shape={self.rgb.shape}, spread_deg={self.spread_deg:.1f}, estimate={self.estimate!r})"
+
+    def _repr_png_(self) -> bytes:
+        """For notebooks: a grey wall under these lights, balanced for the global estimate."""
+        wall = self.rgb / self.estimate.rgb
+        codes = np.rint(255 * linear_to_srgb(_WALL * wall / wall.mean(axis=-1, keepdims=True))).astype(np.uint8)
+        shape = np.array(self.frame_shape or codes.shape[:2])
+        height, width = np.ceil(shape * _PICTURE_SIDE / shape.max()).astype(int).tolist()
+        return cv2.imencode(".png", cv2.resize(codes[..., ::-1], (width, height)))[1].tobytes()
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.array(self.rgb, dtype=dtype, copy=copy)
 
@@ -80,12 +93,14 @@ class LightMap:
 
     @property
     def is_flat(self) -> bool:
-        """Whether every cell has the one estimate."""
+        """Whether every cell has the global estimate."""
         return bool(np.abs(self.rgb - self.estimate.rgb).max() < 1e-9)
 
     def with_strength(self, strength: float) -> Self:
-        """The map blended towards the one estimate: that alone at 0, and the whole map at 1."""
-        return replace(self, rgb=self.estimate.rgb * (self.rgb / self.estimate.rgb) ** checked_strength(strength))
+        """A blend between the global estimate, at a strength of 0, and the whole map, at 1."""
+        return replace(
+            self, rgb=self.estimate.rgb * (self.rgb / self.estimate.rgb) ** checked_share(strength, "strength")
+        )
 
     def upright(self, orientation: int) -> Self:
         """The map of the frame after it is turned as this EXIF code asks."""
@@ -118,16 +133,20 @@ Light = np.ndarray | LightMap
 """What a correction takes out: one colour of unit length, or a map that is not flat."""
 
 
+def global_estimate(light: Estimate | LightMap) -> Estimate:
+    return light.estimate if isinstance(light, LightMap) else light
+
+
 def checked_light(light: Estimate | LightMap | ArrayLike) -> Light:
     if not isinstance(light, LightMap):
         return checked_illuminant(light)
     return light.estimate.rgb if light.is_flat else light
 
 
-def checked_strength(strength: float) -> float:
-    if not (isinstance(strength, Real) and 0 <= float(strength) <= 1):
-        raise CCError(f"strength is from 0 to 1. Received: strength={strength!r}.")
-    return float(strength)
+def checked_share(value: float, name: str) -> float:
+    if not (isinstance(value, Real) and 0 <= float(value) <= 1):
+        raise CCError(f"{name} is from 0 to 1. Received: {name}={value!r}.")
+    return float(value)
 
 
 def refuse_turned_frame(lights: LightMap, shape: tuple[int, int]) -> None:

@@ -1,7 +1,7 @@
 """Pixels together with what is known about their meaning."""
 
-from dataclasses import KW_ONLY, InitVar, dataclass, field, replace
-from typing import Any, Self
+from dataclasses import KW_ONLY, InitVar, dataclass, replace
+from typing import Any, Self, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,11 +13,23 @@ from cc_sdk.frames.companding import CompandedPixels, curve_table
 from cc_sdk.frames.mipi import PackedMosaic, view_mipi
 from cc_sdk.frames.patterns import MONOCHROME, bayer_cfa, block_side, checked_cfa, in_blocks, pattern_name
 from cc_sdk.frames.shading.maps import ShadingLike, checked_shading
+from cc_sdk.frames.statistics import at_zone_centres, zone_means
 from cc_sdk.pictures.color_space import SRGB, ColorSpace
 from cc_sdk.pictures.pillow_images import color_space_of, is_pillow_image, pixels_of
 
+UNDESCRIBED = "undescribed"
+"""The encoding of pixels that may be raw, linear or gamma-coded, and are balanced in their own values."""
 
-@dataclass(frozen=True, eq=False)
+
+class MosaicOptions(TypedDict, total=False):
+    """The rarer fields of a `Frame` that holds a mosaic."""
+
+    sensor_mode: SensorMode | None
+    curve: ArrayLike | None
+    check_pixels: bool
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Frame:
     """An RGB image or a mosaic, with its levels. It refers to the pixels it is given and never copies or edits them.
 
@@ -31,8 +43,8 @@ class Frame:
         [2.0, 1.0, 4.0]
     """
 
-    pixels: Any = field(repr=False)
-    """(H, W, 3) RGB, (H, W, 4) with alpha for a finished photograph, or an (H, W) mosaic, which may be packed."""
+    pixels: Any
+    """(H, W, 3) RGB, (H, W, 4) with alpha unless it is sensor data, or an (H, W) mosaic, which may be packed."""
     cfa: np.ndarray | None = None
     """For a mosaic, one period of the colour filter array: 0 red, 1 green, 2 blue."""
     black_level: Any = None
@@ -40,19 +52,19 @@ class Frame:
     white_level: float | None = None
     """The value at which the sensor clips, black included."""
     encoding: str | None = None
-    """"linear", "srgb" for a finished photograph, or None to go by the pixels."""
+    """"linear" for sensor data, "srgb" for a finished photograph, "undescribed", or None to go by the other fields."""
     channel_order: str = "rgb"
     """"rgb" or "bgr"."""
     camera: Camera | None = None
     """The profile. When a frame is made, it may be given as anything that `Camera.load` takes."""
     camera_problem: str | None = None
-    """Why a raw file gave no camera."""
+    """The reason why a raw file gave no camera profile, or None."""
     orientation: int = 1
     """The EXIF code that turns `pixels` upright."""
-    color_space: ColorSpace = field(default=SRGB, repr=False)
+    color_space: ColorSpace = SRGB
     """A finished photograph's curve and primaries. Linear data ignore it."""
     _: KW_ONLY
-    shading: Any = field(default=None, repr=False)
+    shading: Any = None
     """Lens-shading gains, above 0 and up to 64, or False if the pixels need none.
 
     A map is (rows, columns, 3) for R, G and B, or (rows, columns, 4) as Android's `LensShadingMap` has it: R, green of
@@ -70,11 +82,13 @@ class Frame:
     whole numbers that fit, and otherwise float32.
     """
     check_pixels: bool = True
-    """False takes the levels and the layout on trust, whatever the pixels look like."""
-    is_black_assumed: bool = field(default=False, repr=False)
+    """False skips the checks that the pixels agree with the stated levels and layout."""
+    is_black_assumed: bool = False
     """Whether black is 0 only because a file did not state it."""
-    balance: np.ndarray | None = field(default=None, repr=False)
+    balance: np.ndarray | None = None
     """White-balance gains that a DNG's pixels have in them. `camera` has them too."""
+    may_be_balanced: bool = False
+    """Whether a DNG's tags leave it open if its pixels have had white-balance gains."""
 
     def __post_init__(self, curve: ArrayLike | None) -> None:
         if is_pillow_image(self.pixels):
@@ -97,13 +111,29 @@ class Frame:
         self._check_shape()
         self._set("channel_order", choice("channel_order", self.channel_order, ("rgb", "bgr")))
         if self.encoding is not None:
-            self._set("encoding", choice("encoding", self.encoding, ("linear", "srgb")))
-        if self.cfa is not None and (self.encoding == "srgb" or self.channel_order == "bgr"):
+            self._set("encoding", choice("encoding", self.encoding, ("linear", "srgb", UNDESCRIBED)))
+        if self.cfa is not None and (self.encoding not in (None, "linear") or self.channel_order == "bgr"):
             raise CCError(
                 "A mosaic is linear and its pattern gives the colours. "
                 f"Received: encoding={self.encoding!r}, channel_order={self.channel_order!r}."
             )
         self._check_levels()
+
+    def __repr__(self) -> str:
+        black = self.black_level.tolist() if isinstance(self.black_level, np.ndarray) else self.black_level
+        shown = {
+            "shape": self.pixels.shape,
+            "dtype": str(self.pixels.dtype),
+            "pattern": self.pattern,
+            "black_level": black,
+            "white_level": self.white_level,
+            "encoding": self.encoding,
+            "channel_order": None if self.channel_order == "rgb" else self.channel_order,
+            "camera": self.camera and self.camera.name,
+            "orientation": None if self.orientation == 1 else self.orientation,
+            "has_shading_map": self.has_shading_map or None,
+        }
+        return f"Frame({', '.join(f'{name}={value!r}' for name, value in shown.items() if value is not None)})"
 
     @classmethod
     def from_bayer(
@@ -114,9 +144,9 @@ class Frame:
         white_level: float | None = None,
         camera: CameraLike | None = None,
         shading: ShadingLike = None,
-        **options: Any,
+        **options: Unpack[MosaicOptions],
     ) -> Self:
-        """An (H, W) mosaic. `pattern`, and `black_level` if it has four values, run over a 2 x 2 cell as text does.
+        """An (H, W) mosaic. `pattern`, and four black levels, go through a 2 x 2 cell from left to right, row by row.
 
         The pattern is RGGB, GRBG, GBRG or BGGR. For quad Bayer and larger blocks add their size: "RGGB_2X2", up to
         _8X8. Big-endian words are an array of dtype ">u2". `options` are `sensor_mode`, `curve` and `check_pixels`.
@@ -144,9 +174,7 @@ class Frame:
         stride_bytes: int | None = None,
         camera: CameraLike | None = None,
         shading: ShadingLike = None,
-        *,
-        curve: ArrayLike | None = None,
-        **options: Any,
+        **options: Unpack[MosaicOptions],
     ) -> Self:
         """A RAW10, RAW12 or RAW14 buffer, which stays packed: an estimate unpacks only the pixels that it samples.
 
@@ -159,11 +187,13 @@ class Frame:
             ((240, 320), 1023.0)
         """
         mosaic = view_mipi(buffer, width, height, bits, stride_bytes)
-        options |= {"black_level": black_level, "white_level": white_level, "camera": camera, "shading": shading}
-        return cls.from_codes(mosaic, bayer_cfa(pattern), mosaic.bits, curve, **options)
+        fields = {"black_level": black_level, "white_level": white_level, "camera": camera, "shading": shading}
+        return cls.from_codes(mosaic, bayer_cfa(pattern), mosaic.bits, **fields, **options)
 
     @classmethod
-    def from_codes(cls, mosaic: Any, cfa: np.ndarray | None, bits: int, curve: ArrayLike | None, **fields: Any) -> Self:
+    def from_codes(
+        cls, mosaic: Any, cfa: np.ndarray | None, bits: int, curve: ArrayLike | None = None, **fields: Any
+    ) -> Self:
         """A mosaic of a known bit depth, whose highest code is white unless `fields` say otherwise."""
         if fields.get("white_level") is None:
             fields["white_level"] = 2**bits - 1 if curve is None else curve_table(curve).take(2**bits - 1, mode="clip")
@@ -180,19 +210,19 @@ class Frame:
         camera: CameraLike | None = None,
         shading: ShadingLike = None,
     ) -> Self:
-        """An ISP's zones. Its gains and matrix are undone, so the estimate is in raw camera RGB.
+        """The zone statistics of an ISP. Its gains and matrix are undone, so the estimate is in raw camera RGB.
 
         Args:
             sums: (rows, columns, 3), with black subtracted.
             counts: (rows, columns), or one number: the pixels in each sum. A zone with none is masked.
-            white_level: One pixel's, above black. Zones at it are left out, also after the gains or the matrix, unless
-                values over it show that the ISP does not clip there. Without it, a level at which several zones stop
-                exactly is taken for it.
+            white_level: The level at which one pixel clips, with black subtracted. Zones that reach it before or after
+                the gains and the matrix are left out, unless higher values show that the ISP does not clip there. By
+                default, a level at which several zones stop exactly is taken as the white level.
             gains: The R, G, B gains that the ISP had applied before it measured.
             camera_to_srgb: The matrix that it had applied after them.
             camera: The sensor's profile.
-            shading: A map of the whole view, if the ISP measured before its own shading correction. One of the zones'
-                shape has an entry per zone.
+            shading: A lens-shading map, if the ISP measured before its own shading correction. A map with as many rows
+                and columns as the zones is read as one entry per zone.
 
         Examples:
             >>> import numpy as np
@@ -201,8 +231,6 @@ class Frame:
             >>> cc_sdk.estimate_illuminant(zones, model="gray_world").gains.round(2).tolist()
             [2.0, 1.0, 4.0]
         """
-        from cc_sdk.frames.statistics import at_zone_centres, zone_means  # It builds on this module.
-
         white = None if white_level is None else min(_levels("white_level", white_level, {1, 3, 4}))
         means = zone_means(sums, counts, white, gains, camera_to_srgb)
         if (shading := checked_shading(shading)) is not None and shading is not False:

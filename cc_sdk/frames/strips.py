@@ -25,10 +25,6 @@ OPENCV_DTYPES = tuple(map(np.dtype, (np.uint8, np.uint16, np.float32)))
 OPENCV_DEPTHS = {np.dtype(np.uint8): cv2.CV_8U, np.dtype(np.uint16): cv2.CV_16U}
 """The integer types that OpenCV rounds to and saturates."""
 
-# glibc keeps as much freed memory as twice the largest block, up to 32 MB, that it has seen freed. Until it has seen
-# one like this, every call's working arrays go back to the system, and their page faults double an estimate's time.
-np.empty(2**23, np.uint8)
-
 
 class Scratch(threading.local):
     """Each thread's working arrays, by name. They stay in its cache from strip to strip."""

@@ -78,8 +78,8 @@ def test_manual_white_balance_uses_a_raw_files_own_camera():
     [
         ("--mode tungsten", "calibrated camera"),
         ("--kelvin 3200", "calibrated camera"),
-        ("--kelvin 3200 --warmth 0.2", "does not go with --warmth"),
-        ("--duv 0.01", "goes with --kelvin"),
+        ("--kelvin 3200 --warmth 0.2", "does not go with warmth (--warmth)"),
+        ("--duv 0.01", "(--duv) goes with kelvin"),
         ("--kelvin-range 2,500,7,000", "LOWEST,HIGHEST"),
         ("--speed 2", "goes with --track"),
         ("--track --kelvin 3200", "nothing to --track"),

@@ -1,3 +1,4 @@
+import io
 import json
 import pickle
 import subprocess
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from cc_sdk import Camera, CCError, Estimator, Frame, estimate_illuminant, export_model, read_frame, render
+from cc_sdk import Camera, CCError, Estimator, Frame, LightMap, estimate_illuminant, export_model, read_frame, render
 from cc_sdk.color import angle_deg
 from cc_sdk.correction.von_kries import apply_von_kries
 from tests.cameras.sensors import sensitivities
@@ -145,7 +146,7 @@ def test_real_files(real_data):
     roses = [estimate for name, estimate in estimates.items() if "rose" in name]
     assert angle_deg(roses, roses[0]).max() < 0.01
     with pytest.raises(CCError, match="black_level"):
-        estimate_illuminant(real_data / "raw" / "png" / "simplecube_00_0007.png")
+        estimate_illuminant(real_data / "raw" / "png" / "simplecube_00_0007.png", encoding="linear")
 
 
 def test_a_profile_without_channel_gains_never_steers_an_estimate(tmp_path):
@@ -174,3 +175,21 @@ def test_render_takes_a_plain_triple():
 def test_an_estimator_can_be_sent_to_another_process():
     estimator = Estimator(camera="nikon_d810")
     assert pickle.loads(pickle.dumps(estimator))(scene()).to_dict() == estimator(scene()).to_dict()
+
+
+def test_kelvin_is_a_control():
+    estimate = pickle.loads(pickle.dumps(Estimator(kelvin=3200, duv=0.002)))(SAMPLE)
+    assert (estimate.cct_kelvin, estimate.duv) == pytest.approx((3200, 0.002), rel=0.01)
+    assert estimate.model == "manual"
+
+
+def test_results_print_what_a_person_wants_to_see():
+    estimate = estimate_illuminant(np.full((4, 4, 3), (50.0, 100, 25)), model="gray_world")
+    assert "gains=(2.0, 1.0, 4.0), model='gray_world'" in repr(estimate)
+    assert "cct_kelvin=3200," in repr(Estimator(kelvin=3200)(SAMPLE))
+    assert repr(read_frame(SAMPLE)).startswith("Frame(shape=(384, 512), dtype='uint16', pattern='RGGB', black_level=")
+    lights = LightMap([[(1, 1, 0.25), (0.25, 1, 0.25)]], estimate, (100, 200))
+    assert repr(lights).startswith("LightMap(shape=(1, 2, 3), spread_deg=")
+    picture = np.asarray(Image.open(io.BytesIO(lights._repr_png_())))
+    assert picture.shape == (128, 256, 3)
+    assert picture[0, 0].argmax() == picture[0, -1].argmin() == 0

@@ -10,6 +10,7 @@ from tests.cameras.sensors import NIKON_A, NIKON_D65
 
 _BYTE, _SHORT, _LONG, _RATIONAL, _UNDEFINED, _SIGNED_RATIONAL = 1, 3, 4, 5, 7, 10
 _TAGS = {
+    "Orientation": (274, _SHORT),
     "CFARepeatPatternDim": (33421, _SHORT),
     "CFAPattern": (33422, _BYTE),
     "DNGVersion": (50706, _BYTE),

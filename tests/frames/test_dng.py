@@ -6,9 +6,9 @@ import pytest
 import tifffile
 from scipy.ndimage import map_coordinates
 
-from cc_sdk import Camera, CCError, Frame, apply_von_kries, estimate_illuminant, read_frame, read_shading, render
+from cc_sdk import CCError, Frame, apply_von_kries, estimate_illuminant, read_frame, read_shading, render
 from cc_sdk.color import angle_deg
-from cc_sdk.correction.scaling import Scaling
+from cc_sdk.correction.scaling import ScaledRows
 from cc_sdk.frames import resolve
 from cc_sdk.frames.patterns import bayer_cfa
 from tests.frames.dngs import LEVELS, NIKON, gain_map, opcode, phone_maps, polynomial, write
@@ -46,7 +46,7 @@ def linear(path):
     frame = resolve(path, check_pixels=False)
     field, samples, values = frame.shading_for(), frame.samples, np.empty(frame.pixels.shape, np.float32)
     gains = np.full(len(frame.site_colors), 1 / frame.span)
-    Scaling(frame, gains, field, 1, values.dtype).write(slice(0, len(values)), values)
+    ScaledRows(frame, gains, field, 1, values.dtype).write(slice(0, len(values)), values)
     sites = samples.sites * (1 if field is None else field.at_periods(samples.rows, samples.columns)) / frame.span
     if frame.cfa is None:
         return values, np.moveaxis(sites, 0, -1)
@@ -251,47 +251,6 @@ def test_a_pedestal_that_the_tags_do_not_state_is_refused(tmp_path, pixels, tags
     expected = estimate_illuminant(write(tmp_path / "b.dng", pixels - 64, WhiteLevel=959, **tags))
     assert angle_deg(estimate_illuminant(path, black_level=64), expected) < 1e-3
     assert estimate_illuminant(read_frame(path), black_level=0).fallback is None
-
-
-class TestBalancedPixels:
-    camera = Camera.from_color_matrices({2856: NIKON["ColorMatrix1"], 6504: NIKON["ColorMatrix2"]})
-    light = camera.white_at(5000) / camera.white_at(5000)[1]
-    raw, balanced = (mosaic_of(codes(scene() / LIGHT * each, 0, 65535), "RGGB") for each in (light, 1))
-
-    @pytest.mark.parametrize("white", [{"AsShotNeutral": (1, 1, 1)}, {"AsShotWhiteXY": (0.3457, 0.3585)}])
-    def test_the_shots_gains_stay_out_of_the_profile(self, tmp_path, white):
-        path = write(tmp_path / "a.dng", self.balanced, AnalogBalance=1 / self.light, **white, **NIKON)
-        assert angle_deg(Camera.load(path).daylight_white, self.camera.daylight_white) < 0.01
-        assert angle_deg(read_frame(path).camera.daylight_white, self.camera.daylight_white / self.light) < 0.01
-
-    def test_a_fixed_gain_is_part_of_the_camera(self, tmp_path):
-        gains = np.array([1.2, 1, 1.1])
-        path = write(tmp_path / "a.dng", self.raw, AnalogBalance=gains, AsShotNeutral=gains * self.light, **NIKON)
-        assert angle_deg(Camera.load(path).daylight_white, gains * self.camera.daylight_white) < 0.01
-
-    @pytest.mark.parametrize("is_stated", [True, False])
-    def test_every_camera_and_model_sees_them_as_raw_data(self, tmp_path, is_stated):
-        tags = {"AnalogBalance": 1 / self.light} if is_stated else {}
-        path = write(tmp_path / "a.dng", self.balanced, AsShotNeutral=(1, 1, 1), **tags, **NIKON)
-        raw = write(tmp_path / "b.dng", self.raw, **NIKON)
-        for options in ({}, {"camera": "canon_5d"}, {"model": "chromanet_uncalibrated"}):
-            got, expected = estimate_illuminant(path, **options), estimate_illuminant(raw, **options)
-            assert angle_deg(got, expected.rgb / self.light) < 0.1
-            assert got.cct_kelvin == pytest.approx(expected.cct_kelvin, rel=0.01)
-        assert angle_deg(estimate_illuminant(path, read_frame(path).camera), estimate_illuminant(path)) < 1e-6
-
-    def test_a_neutral_tag_on_raw_pixels_changes_nothing(self, tmp_path):
-        path = write(tmp_path / "a.dng", self.raw, AsShotNeutral=(1, 1, 1), **NIKON)
-        assert read_frame(path).balance is None
-        np.testing.assert_allclose(read_frame(path, balanced=True).balance, 1 / self.light, rtol=1e-3)
-
-    def test_doubt_is_left_to_the_caller(self, tmp_path):
-        halfway = mosaic_of(codes(scene()[..., [1]] * self.light**0.55, 0, 65535), "RGGB")
-        path = write(tmp_path / "a.dng", halfway, AsShotNeutral=(1, 1, 1), **NIKON)
-        with pytest.raises(CCError, match=r"--balanced.*--unbalanced"):
-            read_frame(path)
-        assert read_frame(path, balanced=False).balance is None
-        assert read_frame(path, check_pixels=False).shape == SHAPE
 
 
 @pytest.mark.parametrize("far_corner", [(0, 0), (2**32 - 1, 2**32 - 1)])

@@ -37,17 +37,28 @@ def test_a_frame_remembers_nothing_of_a_buffer_that_is_filled_again():
 def test_pixel_checks_can_be_turned_off():
     pedestal = codes(scene())
     with pytest.raises(CCError, match="black_level"):
-        white_balance(pedestal)
+        white_balance(pedestal, "canon_5d")
     for corrected in (
-        white_balance(pedestal, check_pixels=False),
-        white_balance(Frame(pedestal, check_pixels=False)),
-        apply_von_kries(pedestal, estimate_illuminant(pedestal, check_pixels=False)),
+        white_balance(pedestal, camera="canon_5d", check_pixels=False),
+        white_balance(Frame(pedestal, camera="canon_5d", check_pixels=False)),
+        apply_von_kries(pedestal, estimate_illuminant(pedestal, camera="canon_5d", check_pixels=False)),
     ):
-        np.testing.assert_array_equal(corrected, white_balance(pedestal, black_level=0))
+        np.testing.assert_array_equal(corrected, white_balance(pedestal, "canon_5d", black_level=0))
 
 
 @pytest.mark.parametrize("every", [1, 5])
 def test_neither_a_tracker_nor_its_corrections_start_refusing(every):
-    tracker = Tracker(Estimator(), every)
+    tracker = Tracker(Estimator(camera="canon_5d"), every)
     for pixels in (codes(scene(), 0), codes(scene()), codes(scene())):
         assert apply_von_kries(pixels, tracker.update(pixels, check_pixels=True)).shape == pixels.shape
+
+
+@pytest.mark.parametrize("order", ["rgb", "bgr"])
+def test_an_estimate_refuses_its_own_array_with_red_and_blue_swapped(order):
+    pixels = scene()
+    estimate, other = estimate_illuminant(pixels, channel_order=order), order[::-1]
+    with pytest.raises(CCError, match="channels reversed"):
+        apply_von_kries(pixels[..., ::-1], estimate)
+    swapped = apply_von_kries(pixels[..., ::-1], estimate, channel_order=other)
+    np.testing.assert_allclose(swapped[..., ::-1], apply_von_kries(pixels, estimate))
+    assert ("channel_order='bgr'" in repr(estimate)) == (order == "bgr")

@@ -44,7 +44,7 @@ def test_every_layout_gives_the_same_thumbnail():
     frames.append(Frame.from_mipi(packed(mosaic_of(rgb, "GRBG"), padding=8), 800, 600, 10, "grbg", 64))
     frames.append(Frame(mosaic_of(rgb, X_TRANS), X_TRANS, 64, 1023))
     frames.append(Frame(rgb[..., ::-1], None, 64, 1023, channel_order="BGR"))
-    expected = make_thumbnail(Frame(rgb, None, 64, 1023), (48, 48), None, True).pixels
+    expected = make_thumbnail(Frame(rgb, None, 64, 1023), (48, 48), every_pixel=True).pixels
     for frame in frames:
         found = make_thumbnail(frame, (48, 48)).pixels
         # A layout must not tint or dim the frame: that would pass straight into the estimate.
@@ -116,15 +116,15 @@ def test_a_black_level_left_in_is_refused(scale):
     image[-20:, -20:] = 0
     image = image if scale == 1 else image * scale
     with pytest.raises(CCError, match="black_level"):
-        mean_color(image)
+        mean_color(Frame(image, encoding="linear"))
     assert mean_color(Frame(image, black_level=0)).all()
-    assert mean_color(image, check_pixels=False).all()
+    assert mean_color(Frame(image, encoding="linear"), check_pixels=False).all()
 
 
 @pytest.mark.parametrize(("black", "white"), [(64, 1023), (2048, 16383)])
 def test_a_black_level_under_a_dim_scene_is_refused(black, white):
     with pytest.raises(CCError, match="black_level"):
-        mean_color(codes(0.08 * scene(), black, white))
+        mean_color(Frame(codes(0.08 * scene(), black, white), encoding="linear"))
 
 
 def test_fog_cards_and_zone_grids_are_no_black_level():
@@ -224,6 +224,6 @@ def test_a_small_selection_leaves_the_black_level_to_the_whole_frame():
     mask = np.zeros((400, 400), bool)
     mask[:60, 300:360] = True
     with pytest.raises(CCError, match="black level"):
-        make_thumbnail(ramp + 0.1, (48, 48), mask)
+        make_thumbnail(Frame(ramp + 0.1, encoding="linear"), (48, 48), mask)
     ramp[:60, 300:360] = ramp[:60, ::6][:, :60] + 0.1
-    assert make_thumbnail(ramp, (48, 48), mask).fallback is None
+    assert make_thumbnail(Frame(ramp, encoding="linear"), (48, 48), mask).fallback is None

@@ -11,12 +11,15 @@ import click
 
 from cc_sdk.cli.balanced_files import Balanced, Output, balanced_file, light_for
 from cc_sdk.cli.batch import Report, Task, camera_notes, describe, for_each_file, jobs_option, list_files
-from cc_sdk.cli.control_options import ManualEstimator, control_options
+from cc_sdk.cli.control_options import control_options
 from cc_sdk.cli.frame_options import frame_options
+from cc_sdk.cli.light_options import LightSource, pick_option
 from cc_sdk.errors import CCError
+from cc_sdk.estimation.controls import option_name
 from cc_sdk.estimation.estimator import Estimator
-from cc_sdk.estimation.light_map import LightMap, checked_strength
+from cc_sdk.estimation.light_map import LightMap, checked_share
 from cc_sdk.estimation.light_map_estimator import map_estimator
+from cc_sdk.estimation.picking import Box
 from cc_sdk.files import Inputs, partial_beside, write_streamed
 from cc_sdk.frames import IMAGE_SUFFIXES
 from cc_sdk.frames.readers.reading import read_source
@@ -29,10 +32,16 @@ from cc_sdk.pictures.linear_files import LINEAR_SUFFIXES
 @frame_options
 @control_options
 @click.option("-o", "--output", required=True, help="A file, or a folder for several inputs.")
+@click.option("--amount", default=1.0, metavar="0..1", help="The share of the cast to take out. [default: 1]")
+@pick_option
+@click.option("--same", is_flag=True, help="One light for all files, as a panorama or a burst needs.")
+@click.option("--like", type=Path, metavar="FILE", help="Use the light of this shot, or of its --pick.")
 @click.option("--linear", is_flag=True, help="Write linear data, with no colour matrix or curve: .tif, .png or .npy.")
 @click.option("--local", is_flag=True, help="Balance each place for its own light, as a lamp and a window need.")
 @click.option("--strength", type=float, metavar="0..1", help="With --local: 0 is one light for all. [default: 1]")
-@click.option("--side-by-side", is_flag=True, help="Before and after. With --local, one light and the map between.")
+@click.option(
+    "--side-by-side", is_flag=True, help="Before and after. With --local, also one light for all, and the map."
+)
 @click.option(
     "--format", "file_type", metavar="TYPE", help="For a folder. [default: a picture's own; jpg for raw files]"
 )
@@ -47,6 +56,10 @@ def command(
     model: str | None,
     estimator: Estimator,
     output: str,
+    amount: float,
+    pick: Box | None,
+    same: bool,
+    like: Path | None,
     linear: bool,
     local: bool,
     strength: float | None,
@@ -59,8 +72,15 @@ def command(
     **reading: Any,
 ) -> None:
     """White-balance photographs, develop raw files, or copy a DNG with a new white balance."""
-    wanted = Output("", linear, side_by_side, bit_depth, strip_metadata, _local_strength(local, strength, estimator))
-    estimator = map_estimator(model, camera) if local else estimator
+    if same and like:
+        raise CCError("--like gives all files the same light already, so it does not go with --same.")
+    for_one_light = [
+        *estimator.controls.names,
+        *(name for name, given in (("pick", pick), ("same", same), ("like", like)) if given),
+    ]
+    strength, amount = _local_strength(local, strength, for_one_light), checked_share(amount, "amount")
+    wanted = Output("", linear, side_by_side, bit_depth, strip_metadata, strength, amount)
+    lights = LightSource(map_estimator(model, camera) if local else estimator, pick)
     chosen_suffix = file_type and f".{file_type.lower().lstrip('.')}"
     places = list_files(files, reading, recursive, Path(output))
     if _is_folder(output, several=len(files) > 1 or list(places) != list(files)):
@@ -69,14 +89,16 @@ def command(
         targets = dict.fromkeys(places, Path(output))
     for target in targets.values():
         _check(replace(wanted, suffix=target.suffix.lower()), target)
-    inputs = Inputs([*places, *filter(None, (camera, model))])
+    inputs = Inputs([*places, *(path for path in (camera, model, like) if path)])
+    if like or same:
+        lights = lights.like(like, reading) if like else lights.same(list(places), reading, jobs)
     tasks = [Task(path, target, partial_beside(target)) for path, target in targets.items()]
-    for_each_file(_Balancer(estimator, reading, wanted, inputs, overwrite), tasks, jobs)
+    for_each_file(_FileBalancer(lights, reading, wanted, inputs, overwrite), tasks, jobs)
 
 
 @dataclass(frozen=True)
-class _Balancer:
-    estimator: Estimator
+class _FileBalancer:
+    lights: LightSource
     reading: dict[str, Any]
     wanted: Output
     inputs: Inputs
@@ -94,29 +116,29 @@ class _Balancer:
 
     def _balanced(self, path: Path, target: Path) -> tuple[Balanced, Report]:
         """The source is in memory only in here."""
-        estimator, output = self.estimator, replace(self.wanted, suffix=target.suffix.lower())
+        estimator, output = self.lights.estimator, replace(self.wanted, suffix=target.suffix.lower())
         source = read_source(path, whole=True, **self.reading)
         frame = estimator.resolve(source.frame)
-        estimate = estimator(frame)
+        estimate = self.lights(frame)
         self.inputs.refuse_to_overwrite(target)
         light = light_for(frame, estimate, estimator, output)
-        balanced = balanced_file(source, frame, light, estimator, output)
+        balanced = balanced_file(source, frame, light, self.lights, output)
         spread = f", spread {light.spread_deg:.1f} deg" if isinstance(light, LightMap) else ""
         notes = _old_preview_notes(target, source.raw_content) + camera_notes(path, frame, estimate, estimator)
         return balanced, Report(f"{path} -> {target}: {describe(estimate)}{spread}", notes)
 
 
-def _local_strength(local: bool, strength: float | None, estimator: Estimator) -> float | None:
+def _local_strength(local: bool, strength: float | None, for_one_light: list[str]) -> float | None:
     if not local:
         if strength is not None:
-            raise CCError("--strength goes with --local. To leave some of one warm light in, use --warmth.")
+            raise CCError("--strength goes with --local. To leave some of the cast in, use --amount.")
         return None
-    if names := ["kelvin"] if isinstance(estimator, ManualEstimator) else estimator.controls.names:
+    if for_one_light:
         raise CCError(
-            f"--{names[0].replace('_', '-')} is for one light, so it does not go with --local. "
+            f"{option_name(for_one_light[0])} is for one light, so it does not go with --local. "
             "To keep a lamp a little warm, use --strength."
         )
-    return 1.0 if strength is None else checked_strength(strength)
+    return 1.0 if strength is None else checked_share(strength, "strength")
 
 
 def _check(output: Output, target: Path) -> None:
@@ -126,7 +148,7 @@ def _check(output: Output, target: Path) -> None:
         raise CCError(f"Linear data are written as {', '.join(LINEAR_SUFFIXES)}. Received: output={target}.")
     if output.suffix == ".dng" and output.local_strength is not None:
         raise CCError("A DNG's white balance is one light, so --local writes a picture or, with --linear, linear data.")
-    if output.suffix == ".dng" and output != Output(".dng"):
+    if output.suffix == ".dng" and output != Output(".dng", amount=output.amount):
         raise CCError("A DNG is copied as it is, so --side-by-side, --bit-depth and --strip-metadata do not apply.")
     if not output.linear and output.suffix not in (*WRITTEN_TYPES, ".dng"):
         usual = dict.fromkeys(file_type.suffixes[0] for file_type in WRITTEN_TYPES.values())

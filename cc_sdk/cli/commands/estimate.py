@@ -9,11 +9,13 @@ import click
 from click.core import ParameterSource
 
 from cc_sdk.cli.batch import Report, Task, camera_notes, describe, for_each_file, jobs_option, list_files
-from cc_sdk.cli.control_options import ManualEstimator, control_options
+from cc_sdk.cli.control_options import control_options
 from cc_sdk.cli.frame_options import frame_options
+from cc_sdk.cli.light_options import LightSource, pick_option
 from cc_sdk.cli.track import list_recording, track
 from cc_sdk.errors import CCError
 from cc_sdk.estimation.estimator import Estimator
+from cc_sdk.estimation.picking import Box
 from cc_sdk.estimation.tracking.tracker import Tracker
 from cc_sdk.files import Inputs
 from cc_sdk.frames import read_frame
@@ -24,6 +26,7 @@ _TRACK_OPTIONS = ("fps", "speed", "every", "output", "plot")
 @click.command(context_settings={"token_normalize_func": str.lower})
 @frame_options
 @control_options
+@pick_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object per line.")
 @jobs_option
 @click.option("--track", "is_tracked", is_flag=True, help="Filter the files, or the frames of one dump, as a video.")
@@ -38,6 +41,7 @@ def command(
     camera: str | None,
     model: str | None,
     estimator: Estimator,
+    pick: Box | None,
     as_json: bool,
     jobs: int | None,
     is_tracked: bool,
@@ -50,8 +54,8 @@ def command(
 ) -> None:
     """Estimate the colour of the light in files or folders, or track it through a recording."""
     if is_tracked:
-        if isinstance(estimator, ManualEstimator):
-            raise CCError("--kelvin sets the light by hand, so there is nothing to --track.")
+        if pick or estimator.controls.kelvin:
+            raise CCError(f"{'--pick' if pick else '--kelvin'} sets the light by hand, so there is nothing to --track.")
         if jobs:
             raise CCError("A recording's frames are tracked in turn, so --jobs does not go with --track.")
         tracker, recording = Tracker(estimator, every, speed), list_recording(files, reading, recursive)
@@ -62,11 +66,11 @@ def command(
         if click.get_current_context().get_parameter_source(name) is not ParameterSource.DEFAULT:
             raise CCError(f"--{name} goes with --track.")
     tasks = [Task(path) for path in list_files(files, reading, recursive)]
-    for_each_file(partial(_estimate, estimator, reading, as_json), tasks, jobs)
+    for_each_file(partial(_estimate, LightSource(estimator, pick), reading, as_json), tasks, jobs)
 
 
-def _estimate(estimator: Estimator, reading: dict[str, Any], as_json: bool, task: Task) -> Report:
-    path, frame = task.path, estimator.resolve(read_frame(task.path, **reading))
-    estimate = estimator(frame)
+def _estimate(lights: LightSource, reading: dict[str, Any], as_json: bool, task: Task) -> Report:
+    path, frame = task.path, lights.estimator.resolve(read_frame(task.path, **reading))
+    estimate = lights(frame)
     line = json.dumps({"file": str(path), **estimate.to_dict()}) if as_json else f"{path}: {describe(estimate)}"
-    return Report(line, camera_notes(path, frame, estimate, estimator))
+    return Report(line, camera_notes(path, frame, estimate, lights.estimator))

@@ -49,7 +49,7 @@ _LIT_IF_COLORED, _LIT_IF_NEUTRAL = 0.5, 2.0
 
 def refuse_black_left_in(frame: Frame, samples: Samples) -> None:
     """Raise if no black level is stated and a coloured scene bottoms out at one neutral value far above zero."""
-    if frame.is_black_stated or frame.encoding == "srgb":
+    if frame.is_black_stated:
         return
     stride = 1 + samples.peak.size // _MOST_SAMPLES
     peak = samples.peak.ravel()[::stride]
@@ -60,7 +60,7 @@ def refuse_black_left_in(frame: Frame, samples: Samples) -> None:
     rgb.sort(axis=1)
     floors, top = rgb[:, count // _ONE_UNDER_FLOOR_IN], rgb[:, -count // _ONE_OVER_TOP_IN].max()
     floor, is_float = floors.min(), frame.pixels.dtype.kind == "f"
-    if floor < max(_LOWEST_PEDESTAL * top, 0 if is_float else _LOWEST_PEDESTAL_CODE):
+    if floor < _LOWEST_PEDESTAL * top or floor < _LOWEST_PEDESTAL_CODE * (_code_size(rgb[0]) if is_float else 1):
         return
     # Shadows and fog take the colour of the light, as the rest of the scene does; a pedestal is far more neutral.
     red, green, blue = above = rgb.mean(axis=1) - floors
@@ -74,6 +74,12 @@ def refuse_black_left_in(frame: Frame, samples: Samples) -> None:
             f"The black level seems to be left in: all three channels bottom out near {floor:.4g}. "
             "Pass the sensor's black_level (--black-level), or black_level=0 if black really is at 0."
         )
+
+
+def _code_size(ascending: np.ndarray) -> float:
+    """The smallest step between values. Floats that were made from integers keep those steps, at any scale."""
+    steps = np.diff(ascending)
+    return float(steps.min(where=steps > 0, initial=np.inf))
 
 
 def _highest_pedestal(frame: Frame, largest: float) -> float:
@@ -98,7 +104,7 @@ def refuse_lone_black_level(frame: Frame) -> None:
 
 def refuse_black_too_high(frame: Frame, samples: Samples) -> None:
     """Raise if a channel lies well under the stated black over much of the frame, as when it is subtracted twice."""
-    if not frame.highest_black or frame.encoding == "srgb":
+    if not frame.highest_black:
         return
     if np.count_nonzero((weakest := in_cells(samples.rgb).min(axis=0)) <= 0) <= _SUNKEN_CELLS * weakest.size:
         return

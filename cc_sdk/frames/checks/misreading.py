@@ -11,6 +11,11 @@ from cc_sdk.frames.thumbnail.sampling import Samples
 
 def refuse_misread_pixels(frame: Frame, samples: Samples) -> None:
     """Raise if the pixels contradict what the frame states about them."""
+    if frame.encoding != "linear":
+        # Pictures can show anything, so only a stated white can be contradicted. Linear floats may pass it freely.
+        if not (frame.encoding == "srgb" and frame.color_space.is_linear):
+            refuse_values_far_above_white(frame, samples)
+        return
     # In this order, since each fault can pass for a later one.
     refuse_compressing_curve(frame)
     refuse_fall_off_as_map(frame)

@@ -11,7 +11,7 @@ from cc_sdk.cameras import Camera
 from cc_sdk.cameras.camera import canonical_json
 from cc_sdk.cameras.shot_gains import with_balance
 from cc_sdk.cameras.sources.dng_tags import DngTags
-from cc_sdk.cameras.sources.raw_calibration import camera_name, is_written_by_libcamera, sensor_calibration
+from cc_sdk.cameras.sources.raw_calibration import camera_name, sensor_calibration
 from cc_sdk.errors import CCError
 from cc_sdk.frames.frame import Frame
 from cc_sdk.frames.patterns import MONOCHROME
@@ -20,7 +20,6 @@ from cc_sdk.frames.readers.dng.reader import read_dng
 from cc_sdk.limits import refuse_too_large
 
 _FLIP_TO_EXIF = {0: 1, 1: 2, 2: 4, 3: 3, 4: 5, 5: 8, 6: 6, 7: 7}
-_NEUTRAL_TOLERANCE = 0.02
 
 
 def read_camera_raw(
@@ -32,10 +31,7 @@ def read_camera_raw(
     """
     if tags is None or not tags.page.is_dng:
         return _read_with_libraw(file, tags, name).restated(**stated)
-    frame = _with_camera(read_dng(tags, file, stated), file, tags, name)
-    if frame.balance is None and (balanced or _claims_neutral_light(tags)):
-        return settle_balance(frame, balanced)
-    return frame
+    return settle_balance(_with_camera(read_dng(tags, file, stated), file, tags, name), tags, balanced)
 
 
 def _with_camera(frame: Frame, file: BinaryIO, tags: DngTags | None, name: str, libraw: Any = None) -> Frame:
@@ -51,11 +47,6 @@ def _with_camera(frame: Frame, file: BinaryIO, tags: DngTags | None, name: str, 
 def _fitted(calibration_json: str, name: str) -> Camera:
     """A camera's files all state one calibration, and fitting it takes longer than rendering a small frame."""
     return Camera.from_calibration(json.loads(calibration_json), name)
-
-
-def _claims_neutral_light(tags: DngTags) -> bool:
-    neutral = tags.numbers("AsShotNeutral", 0)
-    return bool(np.ptp(neutral) < _NEUTRAL_TOLERANCE * neutral.max()) and not is_written_by_libcamera(tags)
 
 
 def _read_with_libraw(file: BinaryIO, tags: DngTags | None, name: str) -> Frame:

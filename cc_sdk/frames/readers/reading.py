@@ -76,17 +76,18 @@ def read_frame(
 ) -> Frame:
     """Read a camera raw file, a picture, a .npy array or a headerless Bayer dump: a path, bytes or an open file.
 
-    A headerless file needs `size`, `bits`, `pattern` and `black_level`; files with a header ignore that layout, and
-    camera raw files `curve` too. Arguments not listed here are those of `Frame`, and override the file's.
+    A headerless file needs `size`, `bits`, `pattern` and `black_level`. Files with a header ignore those layout
+    arguments, and camera raw files ignore `curve` too. Arguments that are not listed here are fields of `Frame`, and
+    override what the file states.
 
     Args:
         pattern: As for `Frame.from_bayer`. It makes a one-channel image a mosaic.
         size: A headerless file's (width, height).
-        bits: Its bits per sample. 8 take a byte, and more a 16-bit word. White defaults to 2^bits - 1.
+        bits: Its bits per sample. Over 8, a sample takes a 16-bit word. White defaults to 2^bits - 1.
         packed: Whether it is MIPI RAW10, RAW12 or RAW14 instead.
         stride_bytes: The length of a row with its padding.
         byte_order: "big" for big-endian words.
-        balanced: Whether a DNG's pixels have had white-balance gains, where the file leaves that in doubt.
+        balanced: Whether a DNG's pixels have had white-balance gains that its `AnalogBalance` tag does not state.
 
     Examples:
         >>> import cc_sdk

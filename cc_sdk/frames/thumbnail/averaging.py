@@ -1,0 +1,42 @@
+"""From a frame's samples to the cells of a thumbnail."""
+
+import cv2
+import numpy as np
+
+from cc_sdk.color import srgb_to_linear
+from cc_sdk.frames.frame import Frame
+from cc_sdk.frames.levels import CLIP_MARGIN
+from cc_sdk.frames.lookup import decoding_table, look_up
+from cc_sdk.frames.strips import OPENCV_DEPTHS
+
+
+def cell_means(rgb: np.ndarray, usable: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """From (3, h, w) samples to (3, *size) means of the usable ones, by area. Empty and negative cells are 0."""
+    weighted = np.empty((4, *usable.shape), rgb.dtype)
+    weighted[3] = usable
+    np.multiply(rgb, weighted[3], out=weighted[:3])
+    # INTER_AREA is exact only if no axis grows while the other shrinks, so each gets its own call.
+    height, width = size
+    rows = np.stack([cv2.resize(plane, (usable.shape[1], height), interpolation=cv2.INTER_AREA) for plane in weighted])
+    sums = cv2.resize(rows.reshape(4 * height, -1), (width, 4 * height), interpolation=cv2.INTER_AREA).reshape(4, *size)
+    return np.maximum(sums[:3] / np.maximum(sums[3], 1e-6), 0)
+
+
+def in_linear_srgb(
+    frame: Frame, codes: np.ndarray, usable: np.ndarray, keep_clipped: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """A photograph's (3, h, w) samples as its sRGB copy would have them, and which of them are still usable."""
+    space, dtype = frame.color_space, frame.pixels.dtype
+    if dtype in OPENCV_DEPTHS and not frame.highest_black:
+        table = decoding_table(space, dtype, 0.0, frame.span)
+        rgb = look_up(table, codes.astype(dtype, order="C"), np.empty(codes.shape, table.dtype))
+    else:
+        rgb = space.to_linear(codes / frame.span)
+    if space.to_srgb is not None:
+        rgb = np.maximum(np.einsum("rc,chw->rhw", space.to_srgb.astype(rgb.dtype), rgb), 0)
+    if keep_clipped:
+        return rgb if space.is_srgb else np.minimum(rgb, space.peak), usable
+    if space.to_srgb is None:
+        return rgb, usable
+    inside = usable & (rgb.max(axis=0) < space.peak * srgb_to_linear(np.array(CLIP_MARGIN)))
+    return rgb, inside if inside.any() else usable
