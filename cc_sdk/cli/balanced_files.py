@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -20,11 +19,11 @@ from cc_sdk.frames import UNDESCRIBED, Frame, ResolvedFrame
 from cc_sdk.frames.readers.image_files import frame_of
 from cc_sdk.frames.readers.reading import SourceFile
 from cc_sdk.pictures.color_space import SRGB, STATED_SRGB
-from cc_sdk.pictures.dng_copy import with_as_shot_neutral
+from cc_sdk.pictures.derived import derived_picture, not_in_linear_data
+from cc_sdk.pictures.dng_copy import balanced_copy
 from cc_sdk.pictures.file_types import TIFF, WRITTEN_TYPES
 from cc_sdk.pictures.linear_files import linear_writer
-from cc_sdk.pictures.metadata import exif
-from cc_sdk.pictures.picture import Metadata, Page, Picture, Recolor, Write
+from cc_sdk.pictures.picture import Page, Picture, Recolor, Write
 from cc_sdk.pictures.writing import picture_writer
 
 
@@ -59,33 +58,30 @@ def balanced_file(
 ) -> Balanced:
     """`frame` and `light` are of the main page. A photograph's pixels are corrected in place."""
     frame.check()
-    picture, light = (
-        source.picture,
-        with_amount(light, output.amount, NEUTRAL if output.linear else fixed_balance(frame)),
-    )
+    light = with_amount(light, output.amount, NEUTRAL if output.linear else fixed_balance(frame))
+    picture, described = source.picture, source.picture or source.raw_content
     if output.suffix == ".dng":
         # A photograph's estimate has no such value, and is refused with every other file that is no DNG.
         neutral = global_estimate(light).to_as_shot_neutral() if picture is None else ()
-        copy = with_as_shot_neutral(source.raw_content or b"", neutral)
-        return lambda: (lambda file: file.write(copy), [])
-    count = sum(not page.is_preview for page in picture.pages) if picture else 1
-    other_pages = [f"the other pages or frames ({count - 1})"] if count > 1 else []
+        copy, dropped = balanced_copy(source.raw_content or b"", neutral)
+        return lambda: (lambda file: file.write(copy), list(dropped))
     if output.linear:
-        linear, lost = linear_strips(frame, light), other_pages + _not_in_linear_data(picture)
+        linear, lost = linear_strips(frame, light), list(not_in_linear_data(described))
         return lambda: (linear_writer(linear, output.suffix), lost)
     if picture and _stays_in_its_values(frame, output):
-        if picture.plays is not None and count > 1 and isinstance(light, LightMap):
+        is_animated = picture.plays is not None and sum(not page.is_preview for page in picture.pages) > 1
+        if is_animated and isinstance(light, LightMap):
             raise CCError("Things move in an animation, so one light map does not fit it. Leave out --local.")
-        return partial(_writer, output, [], *_balanced_picture(picture, frame, light, lights, output))
-    return partial(_writer, output, other_pages, Picture([_rendered_page(source, frame, light, output)]))
+        return partial(_writer, output, *_balanced_picture(picture, frame, light, lights, output))
+    return partial(_writer, output, derived_picture(_rendered_page(frame, light, output), described))
 
 
-def _writer(
-    output: Output, lost: list[str], picture: Picture, recolor: Recolor = lambda pixels: pixels
-) -> tuple[Write, list[str]]:
-    options: dict[str, Any] = {"bit_depth": output.bit_depth, "strip_metadata": output.strip_metadata}
-    write, also_lost = picture_writer(picture, WRITTEN_TYPES[output.suffix], recolor, **options)
-    return write, lost + also_lost
+def _writer(output: Output, picture: Picture, recolor: Recolor = lambda pixels: pixels) -> tuple[Write, list[str]]:
+    file_type = WRITTEN_TYPES[output.suffix]
+    write, lost = picture_writer(
+        picture, file_type, recolor, bit_depth=output.bit_depth, strip_metadata=output.strip_metadata
+    )
+    return write, list(lost)
 
 
 def _stays_in_its_values(frame: Frame, output: Output) -> bool:
@@ -136,15 +132,12 @@ def _corrected(page: Page, stored: Frame, correction: PageCorrection, output: Ou
     return replace(page, pixels=out, is_finished=stored.encoding == "srgb")
 
 
-def _rendered_page(source: SourceFile, frame: ResolvedFrame, light: Estimate | LightMap, output: Output) -> Page:
+def _rendered_page(frame: ResolvedFrame, light: Estimate | LightMap, output: Output) -> Page:
     bit_depth = output.bit_depth or 8
     pixels = (_side_by_side if output.side_by_side else render_frame)(frame, light, bit_depth)
-    described = source.picture.pages[0].metadata if source.picture else Metadata(_raw_files_tags(source))
-    shot = described.exif and exif.of_the_shot(described.exif)
-    metadata = Metadata(shot, described.xmp, described.iptc, None, described.comment, described.dpi)
     # Raw data have been converted to sRGB. All else keeps its colour space.
     space = frame.color_space if frame.encoding != "linear" else SRGB if pixels.dtype == np.uint8 else STATED_SRGB
-    return Page(pixels, space, metadata, is_finished=frame.encoding != UNDESCRIBED)
+    return Page(pixels, space, is_finished=frame.encoding != UNDESCRIBED)
 
 
 def _side_by_side(frame: ResolvedFrame, light: Estimate | LightMap, bit_depth: int) -> np.ndarray:
@@ -158,22 +151,3 @@ def _side_by_side(frame: ResolvedFrame, light: Estimate | LightMap, bit_depth: i
         whole[:, 1] = render_frame(frame, light.estimate, bit_depth)
         whole[:, 2] = render_light_map(frame, light, whole[:, 3])
     return whole.reshape(len(whole), -1, whole.shape[-1])
-
-
-def _raw_files_tags(source: SourceFile) -> bytes | None:
-    """Most raw files are laid out as an EXIF block is."""
-    return exif.bare(source.raw_content)
-
-
-def _not_in_linear_data(picture: Picture | None) -> list[str]:
-    if picture is None:
-        return []
-    page = picture.pages[0]
-    names = {
-        "the metadata": page.metadata.exif or page.metadata.xmp,
-        "the colour profile": not page.color_space.is_srgb,
-        "the transparency": page.has_alpha and page.pixels[..., 3].min() < page.white,
-        "the fourth band": page.band is not None,
-        "the HDR gain map": picture.gain_map,
-    }
-    return [name for name, is_there in names.items() if is_there]

@@ -96,7 +96,8 @@ def linear_strips(frame: ResolvedFrame, light: Estimate | LightMap) -> Strips:
     """`render_linear` for a file. Unless it has to be turned, the result is never in memory whole."""
     writer = choose_writer(frame, light, Form.LINEAR)
     if frame.orientation != 1:
-        return Strips.of(writer.upright(frame.orientation))
+        whole = writer.upright(frame.orientation)
+        return Strips(whole.shape, whole.dtype, [whole])
 
     def rows() -> Iterator[np.ndarray]:
         strip = np.empty((writer.strip_height, *writer.shape[1:]), writer.dtype)

@@ -11,15 +11,15 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from cc_sdk.pictures.orientation import stored_view, upright, upright_view
+from cc_sdk.pictures.strips import STRIP_VALUES as STRIP_VALUES
+from cc_sdk.pictures.strips import strip_height as strip_height
+from cc_sdk.pictures.strips import strips as strips
 
 RowWriter = Callable[[slice, np.ndarray], None]
 """Writes these rows of an image into a C-contiguous array of their shape. Several threads may call it at once."""
 
-STRIP_VALUES = 2**18
 # Less work than this does not pay for starting a thread.
 _VALUES_PER_THREAD = 2**21
-# Threads wait for each other less between longer calls, so strips grow with an image that is larger than this.
-_USUAL_PIXELS, _MOST_GROWTH = 12_000_000, 4
 _CACHE_LINE = 64
 OPENCV_DTYPES = tuple(map(np.dtype, (np.uint8, np.uint16, np.float32)))
 OPENCV_DEPTHS = {np.dtype(np.uint8): cv2.CV_8U, np.dtype(np.uint16): cv2.CV_16U}
@@ -60,16 +60,6 @@ class Scratch(threading.local):
         else:
             _copy(strip, copy)
         return copy
-
-
-def strip_height(shape: tuple[int, ...], values: int = STRIP_VALUES, multiple: int = 1) -> int:
-    """How many rows of an image hold about this many values, or a few times as many in a very large image."""
-    growth = min(max(shape[0] * shape[1] / _USUAL_PIXELS, 1), _MOST_GROWTH)
-    return max(int(values * growth) // math.prod(shape[1:]) // multiple, 1) * multiple
-
-
-def strips(rows: slice, height: int) -> list[slice]:
-    return [slice(top, min(top + height, rows.stop)) for top in range(rows.start, rows.stop, height)]
 
 
 def allowed_threads() -> int:

@@ -8,6 +8,8 @@ from PIL import Image
 
 from cc_sdk import read_frame, white_balance
 from cc_sdk.cli.main import main
+from tests.frames.dngs import LEVELS, write
+from tests.frames.scenes import codes, mosaic_of, scene
 
 SAMPLE = Path(__file__).parents[2] / "examples" / "sample.dng"
 WARM_GREY = np.full((8, 8, 3), (188, 137, 99), np.uint8)
@@ -73,3 +75,9 @@ def test_nothing_is_lost(line, message):
     assert result.exit_code == 1
     assert message in result.stderr
     assert Path("shot.jpg").read_bytes() == before
+
+
+def test_linear_output_is_turned_upright():
+    write(Path("turned.dng"), mosaic_of(codes(scene()), "RGGB"), **LEVELS, Orientation=6)
+    assert balance("turned.dng --linear -o out.npy").exit_code == 0
+    np.testing.assert_array_equal(np.load("out.npy"), np.rot90(white_balance("turned.dng", model="gray_world"), -1))

@@ -117,9 +117,9 @@ def test_linear_floats_with_a_profile_keep_values_above_white():
     )
 
 
-def test_raw_data_marked_as_linear_stay_raw():
+def test_a_png_marked_as_linear_is_a_photograph_unless_it_has_a_black_level():
     Path("a.png").write_bytes(png_with(words(scene()), (b"gAMA", struct.pack(">L", 100000))))
-    assert estimate_illuminant("a.png").reading.encoding == "linear"
+    assert [estimate_illuminant("a.png", black_level=each).reading.encoding for each in (None, 1)] == ["srgb", "linear"]
 
 
 @pytest.mark.parametrize(

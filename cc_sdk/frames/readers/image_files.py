@@ -30,10 +30,10 @@ def frame_of(page: Page, cfa: np.ndarray | None = None, *, copy: bool = True) ->
     if page.is_grey and (page.is_finished or page.has_alpha or pixels.dtype == bool):
         raise CCError(MONOCHROME)
     if pixels.ndim == 2:
-        return Frame(pixels, cfa, orientation=page.orientation)
+        return Frame(pixels, cfa, white_level=page.largest_code, orientation=page.orientation)
     is_photograph = page.is_finished or (space.is_stated and not space.is_linear)
     known: dict[str, Any] = {"encoding": "srgb" if is_photograph else None, "color_space": space}
     # Linear data cannot have alpha, but are often saved with one that hides nothing.
     if page.has_alpha and not page.is_finished and pixels[..., 3].min() == page.white:
         pixels = pixels[..., :3]
-    return Frame((upright if copy else upright_view)(pixels, page.orientation), **known)
+    return Frame((upright if copy else upright_view)(pixels, page.orientation), white_level=page.largest_code, **known)

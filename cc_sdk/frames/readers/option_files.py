@@ -4,12 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from cc_sdk.cameras.sources.dng_tags import TIFF_SIGNATURES
+from cc_sdk.cameras.sources.dng_tags import TIFF_SIGNATURES, first_directory
 from cc_sdk.cameras.sources.json_file import parse_json
 from cc_sdk.csv_files import read_table
 from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike
-from cc_sdk.frames.readers.reading import naming_errors, read_frame
+from cc_sdk.frames.readers.dng.reader import read_dng
+from cc_sdk.frames.readers.reading import naming_errors
 from cc_sdk.frames.shading.maps import checked_shading
 from cc_sdk.limits import refuse_too_large
 from cc_sdk.text_files import read_text
@@ -36,7 +37,8 @@ def read_shading(path: PathLike) -> np.ndarray:
             return np.asarray(checked_shading(_array(path)))
         if start not in TIFF_SIGNATURES:
             return np.asarray(checked_shading(_capture_result(path)))
-    shading = read_frame(path, check_pixels=False).shading
+        with path.open("rb") as file, first_directory(file) as tags:
+            shading = read_dng(tags, None, {"check_pixels": False}).shading if tags and tags.page.is_dng else None
     if shading is None or shading is False:
         raise CCError(f"{path}: The file has no GainMap that can be taken to other frames.")
     return np.asarray(shading)

@@ -10,7 +10,7 @@ import numpy as np
 from cc_sdk.cameras import Camera
 from cc_sdk.cameras.camera import canonical_json
 from cc_sdk.cameras.shot_gains import with_balance
-from cc_sdk.cameras.sources.dng_tags import DngTags
+from cc_sdk.cameras.sources.dng_tags import DngTags, why_not_decoded
 from cc_sdk.cameras.sources.raw_calibration import camera_name, sensor_calibration
 from cc_sdk.errors import CCError
 from cc_sdk.frames.frame import Frame
@@ -54,9 +54,12 @@ def _read_with_libraw(file: BinaryIO, tags: DngTags | None, name: str) -> Frame:
 
     file.seek(0)
     with rawpy.RawPy() as raw:
-        raw.open_buffer(file)
-        refuse_too_large(raw.sizes.raw_height, raw.sizes.raw_width)
-        raw.unpack()
+        try:
+            raw.open_buffer(file)
+            refuse_too_large(raw.sizes.raw_height, raw.sizes.raw_width)
+            raw.unpack()
+        except rawpy.LibRawFileUnsupportedError as error:
+            raise why_not_decoded(tags) from error
         return _with_camera(_makers_frame(raw), file, tags, name, raw)
 
 
