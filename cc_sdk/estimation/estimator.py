@@ -149,7 +149,7 @@ def _run(model: Model, thumbnail: Thumbnail, frame: Frame) -> tuple[np.ndarray, 
     # Models know raw data, so white-balance gains that are in the pixels are taken out for them.
     balance = 1 if frame.balance is None else frame.balance
     if (fallback := thumbnail.fallback) is None:
-        rgb, expected_error_deg = model.run(thumbnail.pixels / balance)
+        rgb, expected_error_deg = model.run(thumbnail.pixels if frame.balance is None else thumbnail.pixels / balance)
         if 0 < rgb.max() < np.inf:
             return rgb * balance, expected_error_deg, None
         fallback = "the model gave no colour for this frame"

@@ -71,7 +71,7 @@ def make_thumbnail(
     if not isinstance(size, tuple | list) or len(size) != 2:
         raise CCError(f"size is (height, width). Received: size={size!r}.")
     require_positive_integers(height=size[0], width=size[1])
-    frame = resolve(img, check_pixels=check_pixels)
+    frame = img if isinstance(img, ResolvedFrame) and check_pixels else resolve(img, check_pixels=check_pixels)
     per_axis = max(frame.shape) if every_pixel else max(SAMPLES_PER_AXIS, _SAMPLES_PER_CELL * max(size))
     if mask is None and per_axis == SAMPLES_PER_AXIS:
         frame.check()

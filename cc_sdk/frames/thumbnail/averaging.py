@@ -1,24 +1,26 @@
 """From a frame's samples to the cells of a thumbnail."""
 
-import cv2
 import numpy as np
 
 from cc_sdk.color import srgb_to_linear
 from cc_sdk.frames.frame import Frame
 from cc_sdk.frames.levels import CLIP_MARGIN
 from cc_sdk.frames.lookup import decoding_table, look_up
-from cc_sdk.frames.strips import OPENCV_DEPTHS
+from cc_sdk.frames.strips import OPENCV_DEPTHS, Scratch
+from cc_sdk.frames.thumbnail.area_average import area_average
+
+# Each thread keeps a working array up to this size. The allocator would hand it back to the system after every
+# estimate, and the page faults of getting it again would double an estimate's time.
+_MOST_KEPT_SAMPLES = 2**18
+_scratch = Scratch()
 
 
 def cell_means(rgb: np.ndarray, usable: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """From (3, h, w) samples to (3, *size) means of the usable ones, by area. Empty and negative cells are 0."""
-    weighted = np.empty((4, *usable.shape), rgb.dtype)
+    weighted = (_scratch if usable.size <= _MOST_KEPT_SAMPLES else Scratch())("weighted", (4, *usable.shape), rgb.dtype)
     weighted[3] = usable
     np.multiply(rgb, weighted[3], out=weighted[:3])
-    # INTER_AREA is exact only if no axis grows while the other shrinks, so each gets its own call.
-    height, width = size
-    rows = np.stack([cv2.resize(plane, (usable.shape[1], height), interpolation=cv2.INTER_AREA) for plane in weighted])
-    sums = cv2.resize(rows.reshape(4 * height, -1), (width, 4 * height), interpolation=cv2.INTER_AREA).reshape(4, *size)
+    sums = area_average(weighted, size)
     return np.maximum(sums[:3] / np.maximum(sums[3], 1e-6), 0)
 
 
