@@ -33,10 +33,16 @@ def balanced(rgb, black, white, lights, shading):
     return ((rgb - np.asarray(black, float)) / (white - np.max(black)) * gains).clip(0, 1)
 
 
-def photograph(codes, gains, to_srgb=None):
+def photograph(codes, gains, mixing, to_srgb=None):
     """`codes` and the result are from 0 to 1. `gains` is (h, w, 3)."""
     to_srgb = np.eye(3) if to_srgb is None else to_srgb
-    linear = decoded(codes) @ to_srgb.T
-    scaled = linear * interpolated(gains, codes.shape[:2], on_corners=False)
-    lost = np.maximum(np.minimum(linear, scaled.max(axis=-1, keepdims=True)) - scaled, 0)
-    return encoded((scaled + lost * ((linear - 0.87) / 0.13).clip(0, 1)) @ np.linalg.inv(to_srgb).T)
+    whole = decoded(codes) @ to_srgb.T
+    linear = whole.clip(0, 1)
+    undone = linear / (4 - 3 * linear) * interpolated(gains, codes.shape[:2], on_corners=False)
+    old, new = encoded(linear), encoded(4 * undone / (1 + 3 * undone))
+    rise = np.maximum(1 - 3 * (1 - old) - new, 0)
+    red, green, blue = np.moveaxis(np.minimum(new + rise, new.max(axis=-1, keepdims=True)), -1, 0)
+    green = np.maximum(green, np.minimum(green + rise.max(axis=-1), np.minimum(red, blue)))
+    mixed = decoded((np.dstack([red, green, blue]) @ mixing.T).clip(0, 1))
+    beyond_gamut = ((whole - linear) * gains.mean(axis=(0, 1))) @ mixing.T
+    return encoded((mixed + beyond_gamut) @ np.linalg.inv(to_srgb).T)

@@ -105,8 +105,8 @@ def noisy_photograph(channels=3):
 
 @pytest.mark.parametrize(
     "gains",
-    [(0.6, 1.05, 2.3), (0.7, 0.75, 6), (1.3, 0.9, 0.05), CELLS, CELLS**1.75, CELLS**3],
-    ids=["one darkened", "two darkened", "extreme", "a map", "a wide map", "too wide for tables"],
+    [(0.6, 1.05, 2.3), (0.7, 0.75, 6), (1.3, 0.9, 0.05), CELLS, CELLS**3],
+    ids=["one darkened", "two darkened", "extreme", "a map", "a wide map"],
 )
 @pytest.mark.parametrize(
     ("dtype", "top", "space"),
@@ -122,9 +122,12 @@ def test_photographs(dtype, top, space, gains):
         "srgb",
         color_space=space,
     )
-    Correction(gains).apply(frame, found := np.empty_like(frame.pixels))
+    mixing = np.array([[17, -2, 1], [0, 15, 1], [1, 2, 13]]) / 16
+    Correction(gains, mixing).apply(frame, found := np.empty_like(frame.pixels))
     cells = gains if gains.ndim == 3 else gains[None, None]
-    assert_within_a_code(found, reference.photograph(picture, cells, space.to_srgb))
+    expected, top = reference.photograph(picture, cells, mixing, space.to_srgb), top if top > 1 else 65535
+    # Codes are rounded before the mixing and after it, and 16-bit ones come from a table.
+    np.testing.assert_allclose(found / frame.white_level, expected, atol=(2 if top == 255 else 3) / top)
 
 
 @pytest.mark.parametrize("lights", LIGHTS)

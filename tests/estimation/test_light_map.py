@@ -77,11 +77,11 @@ def test_blown_highlights_stay_white_under_either_light(left):
 def test_a_photograph_turns_grey_and_keeps_its_brightness_its_white_and_its_alpha():
     casts = given_map(WARM, COOL)
     lights = 1 / at_pixels(casts.gains, (400, 700))
-    linear = 0.3 * lights / (lights @ [0.2126, 0.7152, 0.0722])[..., None]
+    linear = 0.18 * lights / (lights @ [0.2126, 0.7152, 0.0722])[..., None]
     picture = np.dstack([np.rint(255 * linear_to_srgb(linear)), np.full((400, 700), 200)]).astype(np.uint8)
     picture[:10, :, :3] = 255
     balanced = apply_von_kries(picture, casts).astype(int)
-    assert np.abs(balanced[10:, :, :3] - 149).max() <= 2
+    assert np.abs(balanced[10:, :, :3] - 118).max() <= 2
     assert balanced[:10, :, :3].min() == 255
     assert (balanced[..., 3] == 200).all()
 

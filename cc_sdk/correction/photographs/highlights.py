@@ -1,24 +1,38 @@
-"""The rule that keeps a photograph's highlights white, and where it has to be applied."""
+"""The rule that keeps a photograph's highlights white."""
 
-from functools import reduce
+from collections.abc import Mapping, Sequence
 
+import cv2
 import numpy as np
 
-SHOULDER = 0.87
-"""As a share of the brightest linear light; code 240 of 255. From here up, clipping is more and more likely."""
-RUN = 64
-"""Highlights are few, so they are looked for, and mended, in runs of this many pixels."""
+# A channel that was one code under white may end up this many under it. It divides 255 and 65535.
+_STEEPEST = 3
 
 
-def mended(linear: np.ndarray, scaled: np.ndarray, brightest: np.ndarray, peak: float = 1.0) -> np.ndarray:
-    """A clipped channel was really brighter, so gains do not darken it below the pixel's `brightest` scaled one."""
-    lost = (np.minimum(linear, brightest) - scaled).clip(0, np.inf)
-    lost *= ((linear - SHOULDER * peak) / ((1 - SHOULDER) * peak)).clip(0, 1)
-    return np.add(lost, scaled, out=lost)
+def keep_highlights_white(before: Mapping[int, np.ndarray], after: Sequence[np.ndarray], spare: np.ndarray) -> None:
+    """Change the three planes of sRGB codes `after` in place. `before` has the old codes of each darkened channel.
 
-
-def runs_with_any(is_bright: np.ndarray) -> np.ndarray | slice | None:
-    """From (runs, RUN, ...) flags to an index of the runs that have one set, or of all if most have; else None."""
-    words = np.packbits(is_bright).view(np.uint64).reshape(len(is_bright), -1)
-    (found,) = (reduce(np.bitwise_or, words.T) != 0).nonzero()
-    return None if not len(found) else found if 2 * len(found) < len(words) else slice(None)
+    A channel that was clipped, or nearly so, may really have been brighter. So it stays near white, though it never
+    rises above the pixel's brightest channel. Green may then rise by as much, up to the lower of red and blue, so that
+    no highlight is left pink. `spare` is room for three more planes.
+    """
+    if not before:
+        return
+    first, green, last = after
+    is_float = green.dtype.kind == "f"
+    start = (1 if is_float else np.iinfo(green.dtype).max) * (_STEEPEST - 1) / _STEEPEST
+    brightest, largest_rise, rise = spare
+    cv2.max(cv2.max(first, green, brightest), last, brightest)
+    for place, (channel, old) in enumerate(before.items()):
+        own_rise, new = rise if place else largest_rise, after[channel]
+        own_rise.fill(start)
+        # OpenCV's integers stop at 0 by themselves.
+        np.multiply(cv2.subtract(old, own_rise, own_rise), _STEEPEST, out=own_rise)
+        cv2.subtract(own_rise, new, own_rise)
+        if is_float:
+            own_rise.clip(0, 1, out=own_rise)
+        cv2.min(cv2.add(new, own_rise, new), brightest, new)
+        if place:
+            cv2.max(largest_rise, own_rise, largest_rise)
+    cv2.min(cv2.add(green, largest_rise, rise), cv2.min(first, last, brightest), rise)
+    cv2.max(green, rise, green)
