@@ -70,7 +70,7 @@ requests = [
     ("imagecodecs", cc_sdk.read_frame, "a.png"),
     ("tifffile", cc_sdk.read_frame, "a.tif"),
     ("tifffile", cc_sdk.read_frame, "a.cr3"),
-    ("pi-heif", cc_sdk.estimate_light_map, "a.heic"),
+    ("'cc-sdk[heic]'", cc_sdk.estimate_light_map, "a.heic"),
     ("tifffile", cc_sdk.read_shading, EXAMPLES / "sample.dng"),
     ("tifffile", Camera.load, EXAMPLES / "sample.dng"),
     ("json5", Estimator, None, "commented.json"),

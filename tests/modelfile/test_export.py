@@ -219,8 +219,8 @@ def test_version_1_files_still_run(file_format):
 
 def test_a_newer_format_is_refused(path):
     content = (VERSION_1 / f"model{path.suffix}").read_bytes()
-    path.write_bytes(content.replace(b'"format_version":1}', b'"format_version":2}'))
-    with pytest.raises(CCError, match=r"format_version=2\. Upgrade"):
+    path.write_bytes(content.replace(b'"format_version":1}', b'"format_version":3}'))
+    with pytest.raises(CCError, match=r"format_version=3\. Upgrade"):
         load_model(path)
 
 
