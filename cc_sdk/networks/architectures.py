@@ -1,6 +1,6 @@
 """Importing this registers every architecture's layers with Keras, so that saved networks load."""
 
-from cc_sdk.networks.chromanet import ensemble, light_map, network
+from cc_sdk.networks.chromanet import ensemble, light_map, network, photograph
 from cc_sdk.networks.published import bianco_cnn, mixed_pooling, multires_cnn
 from cc_sdk.networks.stored import chromanet_conv, chromanet_points
 
@@ -13,4 +13,5 @@ __all__ = [
     "mixed_pooling",
     "multires_cnn",
     "network",
+    "photograph",
 ]

@@ -77,6 +77,9 @@ class Augmentation(Options, frozen=True, kw_only=True):
     real_photographs: Share = 0.04
     """The share taken from `--photographs`, if given. For "srgb" they get other hues, which keeps them from being
     learned by heart, and one time in five a cast."""
+    undescribed_photographs: Share = 0.0
+    """For "any": the share of each batch that are photographs, as the `Photographs` defaults make them. The network is
+    not told which they are, so it learns to balance any values as they come."""
     jpeg: Share = 0.0
     """For "srgb": the share compressed at a quality of 55 to 95, with 4:2:0 chroma."""
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from cc_sdk.color import unit_length
 from cc_sdk.training.augmentation import Augmenter
+from cc_sdk.training.photographs.pictures import Photographer, draw_undescribed
 from cc_sdk.training.simulation import real_photographs, simulated_photographs
 from cc_sdk.training.simulation.degradations import sampling_twins
 from cc_sdk.training.simulation.lights import colored_lights
@@ -14,6 +15,17 @@ from cc_sdk.training.simulation.lights import colored_lights
 _TWINNED_SHARE = 0.25
 # Most photographs that people bring need nothing done to them.
 _BALANCED_REAL_SHARE = 0.8
+
+
+def draw_mixed_batch(
+    augmenter: Augmenter, photographer: Photographer, size: int, with_twins: bool, rng: np.random.Generator
+) -> tuple[np.ndarray, ...]:
+    """`draw_batch`, with undescribed photographs after its labelled images."""
+    count = min(math.ceil(size * augmenter.options.undescribed_photographs), size - 1)
+    raw = draw_batch(augmenter, size - count, with_twins, rng)
+    pictures = [(*draw_undescribed(photographer, rng), 1) for _ in range(count)]
+    columns = zip(raw, zip(*pictures, strict=True), strict=True)
+    return tuple(np.insert(each, size - count, more, axis=0) for each, more in columns) if count else raw
 
 
 def draw_batch(augmenter: Augmenter, size: int, with_twins: bool, rng: np.random.Generator) -> tuple[np.ndarray, ...]:

@@ -11,11 +11,14 @@ from msgspec import Meta
 
 from cc_sdk.networks.chromanet.ensemble import build_chromanet_views, members_of
 from cc_sdk.networks.chromanet.network import build_chromanet
+from cc_sdk.networks.chromanet.photograph import build_chromanet_photo, in_typical_camera
 from cc_sdk.networks.stored.chromanet_conv import build_chromanet_conv
 from cc_sdk.networks.stored.chromanet_points import build_chromanet_points
 from cc_sdk.training.augmentation import Augmentation, Augmenter
-from cc_sdk.training.batches import draw_batch
+from cc_sdk.training.batches import draw_batch, draw_mixed_batch
+from cc_sdk.training.losses import Objective
 from cc_sdk.training.method import Method, Task, predict_scenes
+from cc_sdk.training.photographs.pictures import Photographer, Photographs, draw_photographs
 from cc_sdk.training.recipe import Count, NonNegative, Options, Recipe, Stage, read_options
 from cc_sdk.training.working_scenes import WorkingScenes
 
@@ -73,7 +76,10 @@ def _task(network: keras.Model, recipe: Recipe, stage: Stage, scenes: WorkingSce
         network = keras.Model(view, {member.name: member(view) for member in members})
     augmenter = Augmenter(scenes, options, recipe.space, network.input_shape[1])
     agreement = options.agreement if stage.name == "steady" else 0.0
-    return Task(network, partial(draw_batch, augmenter, stage.batch_size, bool(agreement)), agreement)
+    draw = partial(draw_batch, augmenter)
+    if options.undescribed_photographs and recipe.space == "any":
+        draw = partial(draw_mixed_batch, augmenter, Photographer(scenes, Photographs(), augmenter.side))
+    return Task(network, partial(draw, stage.batch_size, bool(agreement)), agreement)
 
 
 def _prepare_validation(recipe: Recipe, scenes: WorkingScenes) -> WorkingScenes:
@@ -87,6 +93,29 @@ def _prepare_validation(recipe: Recipe, scenes: WorkingScenes) -> WorkingScenes:
     indices = np.tile(np.arange(len(scenes)), _RENDERINGS_PER_SCENE)
     parts = [augmenter.render(rng, part) for part in np.array_split(indices, -(-len(indices) // 64))]
     images, labels = (np.concatenate(column) for column in zip(*parts, strict=True))
+    return WorkingScenes(replace(scenes.scenes.select(indices), images=images, illuminants=labels), {})
+
+
+def _build_photo(recipe: Recipe, dtype: str) -> keras.Model:
+    options = read_options(recipe.network, Network, "network")
+    return build_chromanet_photo(options.side, options.widths, dtype)
+
+
+def _photo_task(network: keras.Model, recipe: Recipe, stage: Stage, scenes: WorkingScenes) -> Task:
+    options = read_options(recipe.augmentation, Photographs, "augmentation")
+    photographer = Photographer(scenes, options, network.input_shape[1])
+    objective = Objective(network, options.agreement * bool(options.jpeg), in_typical_camera)
+    return Task(network, partial(draw_photographs, photographer, stage.batch_size), objective=objective)
+
+
+def _photograph_validation(recipe: Recipe, scenes: WorkingScenes) -> WorkingScenes:
+    if scenes.scenes.finished:
+        return scenes
+    photographer = Photographer(scenes, Photographs(), read_options(recipe.network, Network, "network").side)
+    rng, indices = np.random.default_rng(0), np.tile(np.arange(len(scenes)), _RENDERINGS_PER_SCENE)
+    pictures = [photographer.picture_of(rng, index) for index in indices]
+    images = np.array([photographer.thumbnail(picture.codes) for picture in pictures])
+    labels = np.array([picture.mid_grey for picture in pictures], np.float32)
     return WorkingScenes(replace(scenes.scenes.select(indices), images=images, illuminants=labels), {})
 
 
@@ -104,3 +133,4 @@ CHROMANET = Method(partial(_build, build_chromanet), _task, _prepare_validation,
 CHROMANET_VIEWS = replace(CHROMANET, build=_build_views)
 CHROMANET_POINTS = replace(CHROMANET, build=partial(_build, build_chromanet_points))
 CHROMANET_CONV = replace(CHROMANET, build=partial(_build, build_chromanet_conv))
+CHROMANET_PHOTO = Method(_build_photo, _photo_task, _photograph_validation, _calibrate)

@@ -1,5 +1,6 @@
 """Training losses."""
 
+from collections.abc import Callable
 from typing import Any
 
 import keras
@@ -17,11 +18,16 @@ def unit_distance(labels: Any, estimates: Any) -> Any:
 
 
 class Objective(keras.Model):
-    """Trains a model's illuminant and, if it has one, its expected error. Sample weights leave the latter alone."""
+    """Trains a model's illuminant and, if it has one, its expected error. Sample weights leave the latter alone.
 
-    def __init__(self, model: keras.Model, agreement: float) -> None:
+    `to_loss_space` takes lights to the colours in which the illuminant's loss is measured.
+    """
+
+    def __init__(
+        self, model: keras.Model, agreement: float, to_loss_space: Callable[[Any], Any] = lambda lights: lights
+    ) -> None:
         super().__init__()
-        self.model, self.agreement = model, agreement
+        self.model, self.agreement, self.to_loss_space = model, agreement, to_loss_space
 
     def call(self, inputs: Any, training: bool = False) -> Any:
         return self.model(inputs, training=training)
@@ -35,10 +41,12 @@ class Objective(keras.Model):
             # An ensemble's members, by name.
             return sum(self.compute_loss(x, y, each, sample_weight) for each in y_pred.values()) / len(y_pred)
         count, estimates = ops.shape(y)[0], y_pred["illuminant"]
-        distance = unit_distance(y, estimates[:count])
+        error_deg = ops.stop_gradient(unit_distance(y, estimates[:count])) * _DEGREES_PER_RADIAN
         expected = y_pred["expected_error_deg"][:count, 0]
         # The negative log likelihood of an exponential distribution, which is least at the mean error.
-        surprise = ops.stop_gradient(distance) * _DEGREES_PER_RADIAN / expected + ops.log(expected)
+        surprise = error_deg / expected + ops.log(expected)
+        estimates = self.to_loss_space(estimates)
+        distance = unit_distance(self.to_loss_space(y), estimates[:count])
         if sample_weight is not None:
             distance = distance * sample_weight
         loss = ops.mean(distance + _EXPECTED_ERROR_WEIGHT * surprise)

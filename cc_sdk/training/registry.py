@@ -1,7 +1,7 @@
 """The architectures that a recipe can name."""
 
 from cc_sdk.errors import CCError
-from cc_sdk.training.chromanet import CHROMANET, CHROMANET_CONV, CHROMANET_POINTS, CHROMANET_VIEWS
+from cc_sdk.training.chromanet import CHROMANET, CHROMANET_CONV, CHROMANET_PHOTO, CHROMANET_POINTS, CHROMANET_VIEWS
 from cc_sdk.training.chromanet_map import CHROMANET_MAP
 from cc_sdk.training.method import Method
 from cc_sdk.training.published.patch_networks import BIANCO_CNN, MULTIRES_CNN
@@ -9,6 +9,7 @@ from cc_sdk.training.published.pooling_networks import MAX_POOLING, MIXED_POOLIN
 
 METHODS: dict[str, Method] = {
     "chromanet": CHROMANET,
+    "chromanet_photo": CHROMANET_PHOTO,
     "chromanet_map": CHROMANET_MAP,
     "chromanet_views": CHROMANET_VIEWS,
     "chromanet_points": CHROMANET_POINTS,

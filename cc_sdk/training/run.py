@@ -15,6 +15,7 @@ from cc_sdk.errors import CCError
 from cc_sdk.modelfile.record import ModelRecord
 from cc_sdk.networks.chromanet.color_features import ColorFeatures
 from cc_sdk.networks.chromanet.ensemble import Views
+from cc_sdk.networks.chromanet.photograph import UndoRendering
 from cc_sdk.networks.saving import load_network, save_network
 from cc_sdk.networks.stored.chromanet_conv import ChromaFeatures
 from cc_sdk.networks.stored.point_features import PointFeatures
@@ -27,6 +28,7 @@ from cc_sdk.training.working_scenes import WorkingScenes
 NETWORK_FILE = "network.keras"
 # Each, by a layer that gives it away.
 _CHROMANETS = {
+    "chromanet_photo": UndoRendering,
     "chromanet": ColorFeatures,
     "chromanet_views": Views,
     "chromanet_points": PointFeatures,
@@ -63,6 +65,7 @@ def train_network(
         starting_network, start = load_network(recipe.start_from)
         recipe = _for_starting_weights(recipe, starting_network, start, folder / CHECKPOINT_FILE)
     record = ModelRecord(folder.resolve().name, recipe.space, *_provenance(training, len(photographs), start))
+    record = record.seeing_clipped() if recipe.architecture == "chromanet_photo" else record
     method = method_for(recipe.architecture)
     working = {name: method.prepare_validation(recipe, _working(recipe, scenes)) for name, scenes in measured.items()}
 
@@ -90,6 +93,8 @@ def _space_for(recipe: Recipe, parts: list[Scenes]) -> str:
         return "srgb"
     if recipe.space == "srgb" and recipe.architecture not in _CHROMANETS:
         raise CCError(f"Only chromanet renders raw scenes to photographs. Received: {recipe.architecture}.")
+    if recipe.space != "srgb" and recipe.architecture == "chromanet_photo":
+        raise CCError(f'chromanet_photo is for photographs, and needs space="srgb". Received: space={recipe.space}.')
     cameras = {name: camera for scenes in parts for name, camera in scene_cameras(scenes).items()}
     unknown = [name for name, camera in cameras.items() if camera is None]
     if recipe.space == "native" or not unknown:
@@ -128,11 +133,13 @@ def _for_starting_weights(recipe: Recipe, network: keras.Model, start: ModelReco
             f"Fine-tuning for {kind} starts from weights for {kind}. "
             f"Received: start_from={recipe.start_from}. Use --from {remedy}."
         )
-    if checkpoint.exists():
-        return replace(recipe, architecture=Checkpoint.load(checkpoint).recipe.architecture)
     kinds = {type(layer) for layer in network.layers}
-    found = (name for name, kind in _CHROMANETS.items() if kind in kinds)
-    return replace(recipe, architecture=next(found, recipe.architecture))
+    found = next((name for name, kind in _CHROMANETS.items() if kind in kinds), recipe.architecture)
+    architecture = Checkpoint.load(checkpoint).recipe.architecture if checkpoint.exists() else found
+    if (architecture == "chromanet_photo") != (recipe.architecture == "chromanet_photo"):
+        # Its options mean nothing to the other architectures, nor theirs to it.
+        recipe = replace(recipe, network={}, augmentation={})
+    return replace(recipe, architecture=architecture)
 
 
 def _provenance(scenes: Scenes, photograph_count: int, start: ModelRecord | None) -> tuple[str, str]:

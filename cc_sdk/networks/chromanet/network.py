@@ -84,40 +84,54 @@ def unit_length(rgb: Any) -> Any:
     return rgb / ops.sqrt(mix(rgb * rgb, np.ones((3, 1))))
 
 
-def build_chromanet(
-    side: int, widths: tuple[int, int, int], typical_light: tuple[float, float, float], use_texture: bool, dtype: str
-) -> keras.Model:
-    """`widths` are those of the points, the cells and the scene's context. `dtype` is the heavy layers' policy."""
+def pointwise(
+    name: str, filters: int, policy: str = "float32", start: str | None = None, activation: str | None = None
+) -> layers.Layer:
+    """A 1 x 1 convolution. `start` is its initializer."""
+    start = start or ("he_normal" if activation else "glorot_uniform")
+    return layers.Conv2D(filters, 1, activation=activation, kernel_initializer=start, dtype=policy, name=name)
+
+
+def vote(
+    features: Features, widths: tuple[int, int, int], typical_light: tuple[float, float, float], dtype: str
+) -> tuple[Any, Any]:
+    """The light that the cells vote for, and the features of the whole scene from which its error is forecast."""
     point_width, cell_width, context_width = widths
 
     def rectified(name: str, filters: int, policy: str = "float32") -> layers.Layer:
-        return layers.Conv2D(filters, 1, activation="relu", kernel_initializer="he_normal", dtype=policy, name=name)
+        return pointwise(name, filters, policy, activation="relu")
 
-    def linear(name: str, filters: int, policy: str = "float32", start: str = "glorot_uniform") -> layers.Layer:
-        return layers.Conv2D(filters, 1, kernel_initializer=start, dtype=policy, name=name)
+    def with_context(name: str, places: Any, context: Any, filters: int) -> Any:
+        hint = pointwise(f"{name.removeprefix('trunk_')}_hint", filters)(context)
+        return Informed(dtype=dtype)(pointwise(name, filters, dtype, "he_normal")(places), hint)
 
-    def informed(name: str, places: Any, context: Any, filters: int) -> Any:
-        hint = linear(f"{name.removeprefix('trunk_')}_hint", filters)(context)
-        return Informed(dtype=dtype)(linear(name, filters, dtype, "he_normal")(places), hint)
-
-    def summed_up(name: str, cells: Any, context: Any) -> Any:
+    def global_context(name: str, cells: Any, context: Any) -> Any:
         summary = SceneSummary(dtype=dtype)(cells, features.presence)
         return rectified(name, context_width)(layers.Concatenate()([summary, context]))
 
-    image = keras.Input((side, side, 3), name="image")
-    features = Features(*ColorFeatures(typical_light, use_texture)(image))
-    points = informed("points", features.points, features.whole, point_width)
+    points = with_context("points", features.points, features.whole, point_width)
     points = rectified("trunk_points", point_width, dtype)(points)
     cells = layers.AveragePooling2D(2, dtype=dtype, name="trunk_pool")(points)
     cells = rectified("trunk_cells", cell_width, dtype)(cells)
     parts = rectified("trunk_parts", cell_width, dtype)(cells)
-    context = summed_up("context", parts, rectified("overview", context_width)(features.whole))
-    # The cells hear of the scene twice: the second time, of what the others made of the first.
-    voters = informed("trunk_voters", cells, context, cell_width)
-    context = summed_up("second_context", voters, context)
-    voters = informed("second_voters", voters, context, cell_width)
-    confidence, offsets = linear("confidence", 1, dtype, "zeros")(voters), linear("offsets", 2, dtype, "zeros")(voters)
+    context = global_context("context", parts, rectified("overview", context_width)(features.whole))
+    # In a second round of global context, each cell learns what the others made of the first.
+    voters = with_context("trunk_voters", cells, context, cell_width)
+    context = global_context("second_context", voters, context)
+    voters = with_context("second_voters", voters, context, cell_width)
+    confidence = pointwise("confidence", 1, dtype, "zeros")(voters)
+    offsets = pointwise("offsets", 2, dtype, "zeros")(voters)
     illuminant, signs = Election(typical_light)(confidence, offsets, features.chroma, features.presence)
-    score = linear("doubt", 1, start="zeros")(rectified("doubts", 32)(layers.Concatenate()([context, signs])))
+    return illuminant, layers.Concatenate()([context, signs])
+
+
+def build_chromanet(
+    side: int, widths: tuple[int, int, int], typical_light: tuple[float, float, float], use_texture: bool, dtype: str
+) -> keras.Model:
+    """`widths` are those of the points, the cells and the scene's context. `dtype` is the heavy layers' policy."""
+    image = keras.Input((side, side, 3), name="image")
+    features = Features(*ColorFeatures(typical_light, use_texture)(image))
+    illuminant, evidence = vote(features, widths, typical_light, dtype)
+    score = pointwise("doubt", 1, start="zeros")(pointwise("doubts", 32, activation="relu")(evidence))
     error = Forecast(name="expected_error")(score, features.spread)
     return keras.Model(image, {"illuminant": illuminant, "expected_error_deg": error}, name="chromanet")

@@ -1,0 +1,1 @@
+"""Training pictures for the networks that balance photographs."""
