@@ -66,7 +66,3 @@ def _as_shot(packet: bytes | None) -> tuple[bytes | None, tuple[str, ...]]:
         "the damaged XMP data": packet and not new,
     }
     return new, present(names)
-
-
-def with_as_shot_neutral(dng: bytes, neutral: Sequence[float]) -> bytes:
-    return balanced_copy(dng, neutral)[0]

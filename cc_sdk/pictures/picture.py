@@ -1,13 +1,14 @@
 """A picture file in memory, whatever its type."""
 
 import io
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
 from cc_sdk.pictures.color_space import SRGB, ColorSpace
+from cc_sdk.pictures.strips import row_strips
 
 Recolor = Callable[[np.ndarray], np.ndarray]
 """Does to (H, W, 3) uint8 pixels what was done to the picture. It is for the previews and views inside a file."""
@@ -17,7 +18,6 @@ who has let go of the picture does not have it in memory twice."""
 CREDENTIALS = "the content credentials, which sign the old colours"
 CREDENTIALS_MARK = b"jumdc2pa"
 """The label of a C2PA manifest store, which is the same in every type of file."""
-_STRIP_VALUES = 2**18
 
 
 def present(names: Mapping[str, object]) -> tuple[str, ...]:
@@ -28,12 +28,6 @@ def present(names: Mapping[str, object]) -> tuple[str, ...]:
 def written(write: Write) -> bytes:
     write(file := io.BytesIO())
     return file.getvalue()
-
-
-def row_strips(pixels: np.ndarray) -> Iterator[slice]:
-    """Runs of rows, for work whose intermediate values would be large."""
-    step = _STRIP_VALUES // max(pixels[:1].size, 1) + 1
-    return (slice(top, top + step) for top in range(0, len(pixels), step))
 
 
 def stretched(pixels: np.ndarray, bits: int) -> np.ndarray:
@@ -82,7 +76,7 @@ class Page:
     bits: int | None = None
     """10 or 12, if so many were stored and have been stretched over the 16 of `pixels`."""
     largest_code: int | None = None
-    """The code for white by the file's stated depth, where `pixels` keep their codes and do not fill their dtype."""
+    """The code for white by the file's stated depth, where the dtype of `pixels` does not imply it."""
     duration_ms: float | None = None
     is_preview: bool = False
     band: np.ndarray | None = field(default=None, repr=False)

@@ -11,12 +11,12 @@ from cc_sdk.limits import refuse_too_large
 from cc_sdk.pictures import color_space
 from cc_sdk.pictures.metadata import exif, xmp
 from cc_sdk.pictures.picture import Metadata, Page, Picture, Write, written
+from cc_sdk.pictures.strips import row_strips
 
 if TYPE_CHECKING:
     from PIL import Image
 
 _GREY_MODES = ("1", "L", "LA", "La", "I", "F", "I;16", "I;16L", "I;16B", "I;16N")
-_STRIP_PIXELS = 2**18
 
 
 def is_pillow_image(value: object) -> TypeGuard["Image.Image"]:
@@ -85,9 +85,8 @@ def pixels_of(image: "Image.Image") -> np.ndarray:
     image = image if image.mode == mode else image.convert(mode)
     # In strips, since Pillow makes two more copies on the way to an array.
     pixels = np.empty((image.height, image.width, len(mode)), np.uint8)
-    step = _STRIP_PIXELS // max(image.width, 1) + 1
-    for top in range(0, image.height, step):
-        pixels[top : top + step] = np.asarray(image.crop((0, top, image.width, min(top + step, image.height))))
+    for rows in row_strips(pixels):
+        pixels[rows] = np.asarray(image.crop((0, rows.start, image.width, min(rows.stop, image.height))))
     return pixels
 
 

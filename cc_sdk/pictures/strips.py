@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 STRIP_VALUES = 2**18
 # Threads wait for each other less between longer calls, so strips grow with an image that is larger than this.
 _USUAL_PIXELS, _MOST_GROWTH = 12_000_000, 4
@@ -15,3 +17,8 @@ def strip_height(shape: tuple[int, ...], values: int = STRIP_VALUES, multiple: i
 
 def strips(rows: slice, height: int) -> list[slice]:
     return [slice(top, min(top + height, rows.stop)) for top in range(rows.start, rows.stop, height)]
+
+
+def row_strips(pixels: np.ndarray) -> list[slice]:
+    """All rows of an image, for work whose intermediate values would be large."""
+    return strips(slice(0, len(pixels)), strip_height(pixels.shape))

@@ -15,7 +15,8 @@ from cc_sdk.pictures.color_space import STATED_SRGB
 from cc_sdk.pictures.file_types import AVIF, GIF, JPEG, FileType
 from cc_sdk.pictures.metadata import exif, gain_maps, xmp
 from cc_sdk.pictures.orientation import upright
-from cc_sdk.pictures.picture import CREDENTIALS, Metadata, Page, Picture, Recolor, Write, present, row_strips
+from cc_sdk.pictures.picture import CREDENTIALS, Metadata, Page, Picture, Recolor, Write, present
+from cc_sdk.pictures.strips import row_strips
 
 _METADATA_NAMES = {"exif": "the EXIF data", "xmp": "the XMP data", "iptc": "the IPTC data", "comment": "the comment"}
 

@@ -33,7 +33,7 @@ def at_depth(pixels, bits):
     return np.rint(pixels / 255 * (2**bits - 1)).astype(np.min_scalar_type(2**bits - 1))
 
 
-@pytest.mark.parametrize("bits", [2, 4, 6, 10, 14])
+@pytest.mark.parametrize("bits", [2, 4, 6, 10, 12, 14, 24, 32])
 def test_a_tiff_of_any_depth_keeps_its_brightness(bits):
     with tifffile.TiffWriter("a.tif") as tiff:
         tiff.write(at_depth(WARM, bits), bitspersample=bits, photometric="rgb", iccprofile=SRGB, metadata=None)

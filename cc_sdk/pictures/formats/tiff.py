@@ -151,12 +151,15 @@ def _inks_as_srgb(inks: np.ndarray, profile: bytes | None) -> np.ndarray:
 
 def _with_stated_depth(page: Page, bits: Any, may_be_raw: bool) -> Page:
     """Samples that do not fill their bytes are stretched over them, unless they may be a sensor's own codes."""
+    pixels = page.pixels.astype(np.uint8) if page.pixels.dtype == bool and not page.is_grey else page.pixels
+    is_described = page.is_finished or page.color_space.is_stated
     # tifffile itself stretches channels that differ in depth.
-    if page.pixels.dtype.kind != "u" or not isinstance(bits, int) or bits >= 8 * page.pixels.itemsize:
-        return page
-    if may_be_raw and bits > 8 and not (page.is_finished or page.color_space.is_stated):
-        return replace(page, largest_code=2**bits - 1)
-    return replace(page, pixels=stretched(page.pixels, bits))
+    if pixels.dtype.kind == "u" and isinstance(bits, int) and bits < 8 * pixels.itemsize:
+        if may_be_raw and bits > 8 and not is_described:
+            return replace(page, largest_code=2**bits - 1)
+        page = replace(page, pixels=stretched(pixels, bits))
+    is_unusual = pixels.dtype.kind == "i" or (pixels.dtype.kind == "u" and pixels.itemsize > 2)
+    return replace(page, largest_code=np.iinfo(pixels.dtype).max) if is_described and is_unusual else page
 
 
 def _color_space(tags: Any, profile: bytes | None, block: bytes | None) -> color_space.ColorSpace:
