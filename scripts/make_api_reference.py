@@ -1,14 +1,14 @@
 """Write docs/api.md from the docstrings: python scripts/make_api_reference.py
 
-It reads the source and imports none of it, so it needs no TensorFlow and gives the same page on every Python.
+griffe reads the source without importing it, and griffe2md renders it. This file only says what goes on the page.
 """
 
-import ast
 import re
-import textwrap
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
+
+import griffe
+from griffe2md import render_object_docs
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs" / "api.md"
@@ -44,10 +44,10 @@ SECTIONS = {
 }
 # Members that only the package's own modules use.
 INTERNAL = {
-    "Estimator": "network",
-    "Frame": "is_black_assumed has_shading_map is_black_stated site_colors site_blacks highest_black span dtype_white "
-    "from_codes restated window",
-    "ModelRecord": "from_json",
+    "Estimator": "network camera_problem",
+    "Frame": "may_be_balanced is_black_assumed has_shading_map is_black_stated site_colors site_blacks "
+    "highest_black span dtype_white from_codes restated window",
+    "ModelRecord": "from_json seeing_clipped",
     "SensorMode": "positions",
     "ShadingTables": "from_dict",
 }
@@ -56,88 +56,73 @@ HEAD = """# Python API
 Generated from the docstrings by `scripts/make_api_reference.py`. The examples run in CI, in a clone's top folder.
 [Conventions](conventions.md) defines levels, masks, clipping and encodings.
 """
+STYLE = {"members": False, "inherited_members": False, "summary": False, "show_bases": False, "line_length": 10_000}
 
 
-@cache
-def definition(module: str, name: str) -> ast.FunctionDef | ast.ClassDef:
-    path = ROOT / module.replace(".", "/")
-    source = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
-    for node in ast.parse(source.read_text("utf-8")).body:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name == name:
-            return node
-        if isinstance(node, ast.ImportFrom) and name in [alias.name for alias in node.names]:
-            return definition(node.module, name)
-    raise LookupError(f"{module} has no {name}.")
+def rendered(documented: griffe.Object, title: str, level: int) -> str:
+    if documented.docstring:
+        documented.docstring.value = documented.docstring.value.replace("\nKeys:\n", "\nArgs: Keys:\n")
+    # griffe2md's first line is the path of the definition, and its types link to pages that we do not have.
+    body = render_object_docs(documented, STYLE).strip().partition("\n")[2]
+    body = re.sub(r"<code>\[?(\w+).*?</code>", r"`\1`", re.sub(r" \(<code>.*?</code>\)", "", body))
+    body = re.sub(r"\[(.*?)\]\(#cc_sdk.*?\)", r"\1", body)
+    # The manual's python blocks are run, and a signature cannot be.
+    return f"{'#' * level} {title}\n{body.replace('```python', '```py')}"
 
 
-def signature(function: ast.FunctionDef) -> str:
-    parameters = re.sub(r"^(self|cls)(, |$)", "", ast.unparse(_Untyped().visit(function.args)))
-    returned = ast.unparse(function.returns).strip("'")
-    return f"({parameters})" + ("" if returned in ("None", "Any") else f" -> {returned}")
+def entry(documented: griffe.Object, module: str) -> Iterator[str]:
+    """A function, or a class with a list of its attributes and then its methods."""
+    members = [each for name, each in documented.members.items() if name == "__call__" or is_shown(documented, name)]
+    if constructor := documented.members.get("__init__"):
+        shown = [each for each in constructor.parameters if is_shown(documented, each.name)]
+        constructor.parameters = griffe.Parameters(*shown)
+        # griffe keeps a dataclass's InitVar, and its docstring, only as a parameter.
+        unlisted = [each for each in shown if each.docstring and each.name not in documented.members]
+        members += [griffe.Attribute(each.name, docstring=each.docstring) for each in unlisted]
+    yield rendered(documented, documented.name, 3).replace("\n", f"\n\nIn `{module}`.\n", 1)
+    # Our own cached_property is a function to griffe.
+    methods = [
+        each
+        for each in members
+        if each.is_function and not str(each.decorators and each.decorators[0].value).endswith("property")
+    ]
+    # What a constructor assigns is listed only if it has a docstring.
+    if attributes := [
+        each for each in members if each not in methods and (each.docstring or "self." not in each.source)
+    ]:
+        yield "**Fields and properties:**"
+        yield "\n".join(f"- **{each.name}**{default(each)}{summary(each)}" for each in attributes)
+    for method in methods:
+        if method.docstring:
+            yield rendered(method, f"{documented.name}.{method.name}", 4)
 
 
-class _Untyped(ast.NodeTransformer):
-    def visit_arg(self, node: ast.arg) -> ast.arg:
-        return ast.arg(node.arg)
+def is_shown(owner: griffe.Object, name: str) -> bool:
+    return not name.startswith("_") and name not in INTERNAL.get(owner.name, "").split()
 
 
-def markdown(docstring: str | None) -> str:
-    """A docstring in Google's style."""
-    text, *sections = re.split(r"^(Args|Attributes|Keys|Raises|Examples):\n", docstring or "", flags=re.MULTILINE)
-    parts = [text.strip()]
-    for title, indented in zip(sections[::2], sections[1::2], strict=True):
-        body = textwrap.dedent(indented).strip()
-        if title == "Examples":
-            parts.append(f"```pycon\n{body}\n```")
-        else:
-            entries = re.sub(r"^(\w+):", r"- `\1`:", body, flags=re.MULTILINE).replace("\n    ", "\n  ")
-            parts.append(f"{'Arguments' if title == 'Args' else title}:\n\n{entries}")
-    return "\n\n".join(filter(None, parts))
+def default(attribute: griffe.Attribute) -> str:
+    is_literal = attribute.is_attribute and attribute.value is not None and not re.search(r"\w\(", str(attribute.value))
+    return f" (default `{attribute.value}`)" if is_literal and "self." not in attribute.source else ""
 
 
-def default(field: ast.AnnAssign) -> str:
-    value = field.value
-    if isinstance(value, ast.Call) and ast.unparse(value.func) == "field":
-        value = next((keyword.value for keyword in value.keywords if keyword.arg == "default"), None)
-    return "" if value is None else f" = {ast.unparse(value)}"
-
-
-def members(owner: ast.ClassDef) -> Iterator[str]:
-    """Fields and properties as one list, then each method."""
-    values, methods = [], []
-    for node, following in zip(owner.body, [*owner.body[1:], None], strict=True):
-        name = node.target.id if isinstance(node, ast.AnnAssign) else getattr(node, "name", "_")
-        if (name.startswith("_") and name != "__call__") or name in INTERNAL.get(owner.name, "").split():
-            continue
-        if isinstance(node, ast.AnnAssign):
-            values.append((name + default(node), following.value.value if isinstance(following, ast.Expr) else ""))
-        elif any(ast.unparse(each).endswith("property") for each in node.decorator_list):
-            values.append((name, ast.get_docstring(node) or ""))
-        elif docstring := ast.get_docstring(node):
-            methods.append(f"#### {owner.name}.{name}\n\n`{name}{signature(node)}`\n\n{markdown(docstring)}")
-    if values:
-        yield "Fields and properties:"
-        yield "\n".join(f"- `{name}`: {' '.join(text.split())}".removesuffix(": ") for name, text in values)
-    yield from methods
-
-
-def entry(module: str, name: str) -> Iterator[str]:
-    node = definition(module, name)
-    is_class = isinstance(node, ast.ClassDef)
-    called = next((each for each in node.body if getattr(each, "name", "") == "__init__"), None) if is_class else node
-    yield f"### {name}\n\n`{module}.{name}{signature(called) if called else ''}`"
-    yield markdown(ast.get_docstring(node))
-    if is_class:
-        yield from members(node)
+def summary(attribute: griffe.Attribute) -> str:
+    return f" \u2013 {' '.join(attribute.docstring.value.split())}" if attribute.docstring else ""
 
 
 def page() -> str:
+    package = griffe.load(
+        "cc_sdk", search_paths=[ROOT], docstring_parser="google", docstring_options={"warnings": False}
+    )
     contents, parts = [], []
     for title, modules in SECTIONS.items():
         names = [(module, name) for module, listed in modules.items() for name in listed.split()]
         contents.append(f"- {title}: " + ", ".join(f"[`{name}`](#{name.lower()})" for _, name in names))
-        parts += [f"## {title}", *(part for module, name in names for part in entry(module, name))]
-    return "\n\n".join(filter(None, [HEAD.strip(), "\n".join(contents), *parts])) + "\n"
+        parts.append(f"## {title}")
+        for module, name in names:
+            found = package.modules_collection[f"{module}.{name}"]
+            parts += entry(found.final_target if found.is_alias else found, module)
+    return re.sub(r"\n{3,}", "\n\n", "\n\n".join([HEAD, "\n".join(contents), *parts])) + "\n"
 
 
 if __name__ == "__main__":
