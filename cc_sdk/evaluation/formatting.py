@@ -21,7 +21,7 @@ def camera_members(scenes: Scenes) -> dict[str, np.ndarray]:
 
 
 def results_as_dict(evaluations: Sequence[Evaluation], per_image: bool = False) -> dict[str, Any]:
-    """What `cc-sdk evaluate --json` prints.
+    """The results as plain data, which `cc-sdk evaluate --json` prints.
 
     It has `format_version` (1) and `results`: for each `model`, a group under `overall`, and one for each name under
     `cameras`. A group has `images` (a count), `weights`, `fallbacks`, and the fields of a `Summary` under `recovery`
@@ -32,7 +32,7 @@ def results_as_dict(evaluations: Sequence[Evaluation], per_image: bool = False) 
 
 
 def format_table(evaluations: Sequence[Evaluation], metric: str = "recovery") -> str:
-    """A row per model and camera, and with several cameras one for all their images together."""
+    """A text table with a row for each model and camera. With several cameras, a further row pools all images."""
     rows: list[tuple[str, ...]] = [("model", "camera", "images", *HEADINGS)]
     notes = []
     for result in results_as_dict(evaluations)["results"]:

@@ -45,9 +45,9 @@ img { display: block; width: 100% }
 def write_report(evaluations: Sequence[Evaluation], path: PathLike, title: str = "White balance evaluation") -> None:
     """Compare evaluations of the same scenes: statistics, error curves, chromaticities and the worst scenes.
 
-    It is one HTML file, with no scripts and nothing to fetch. It has both errors' statistics with 95 % intervals, each
-    method's paired distance from the best mean, the mean and median per camera, the share of images under each error,
-    estimates against labels, and each method's six worst scenes.
+    The report is one HTML file that needs no scripts and no network. It gives the statistics of both kinds of error
+    with 95 % confidence intervals, and how far each method's mean lies above the best one. It also shows the errors by
+    camera, their distribution, the estimates against the labels, and each method's six worst scenes.
     """
     if not evaluations or any(
         not np.array_equal(each.scenes.names, evaluations[0].scenes.names) for each in evaluations
@@ -161,7 +161,9 @@ def _worst_scenes(
 ) -> Iterator[Element]:
     yield _tag("h2", "Worst scenes")
     yield _tag(
-        "p", "At working size. Black areas are masked. Corrections go on to sRGB where the camera has a profile."
+        "p",
+        "The images are shown at the size that the method got. Black areas are masked. If the camera has a profile, "
+        "the corrected images are converted to sRGB.",
     )
     for key, evaluation in zip(keys, evaluations, strict=True):
         worst = np.argsort(-evaluation.errors)[:_WORST_SCENES]
@@ -177,7 +179,7 @@ def _scene(evaluation: Evaluation, index: int, cameras: Mapping[str, Camera | No
     )
     views = [
         _tag("div", _image(picture, view), _tag("small", view))
-        for picture, view in zip(pictures, ("input", "our correction", "true correction"), strict=True)
+        for picture, view in zip(pictures, ("input", "with the estimate", "with the label"), strict=True)
     ]
     caption = _tag("figcaption", f"{evaluation.errors[index]:.1f}°  {scenes.names[index]}", _tag("small", camera))
     return _tag("figure", caption, _tag("div", *views, class_="views"))

@@ -36,7 +36,8 @@ _SPLITS = ("all", "training", "validation", "test")
     "--model",
     "models",
     multiple=True,
-    help="A zoo name, a classical method or an exported file. Repeat it to compare. [default: suits each camera]",
+    help="A shipped model, a classical method, an exported file, or a CSV file of your predictions with the columns "
+    "image, r, g and b. Repeat it to compare. [default: the model that suits each camera]",
 )
 @click.option("--camera", help="The profile for a data set from one camera. [default: those that the set names]")
 @click.option("--no-camera", is_flag=True, help="Give the models no profile.")

@@ -24,20 +24,13 @@ _SUFFIXES = IMAGE_SUFFIXES | HEADERLESS_SUFFIXES
 
 def read_label_table(path: Path) -> list[LabelledImage]:
     """Paths in the table are relative to its folder."""
-    table = read_table(path)
-    if not table.header and table.width == 4:
-        table = replace(table, header=["image", "r", "g", "b"])
+    table, names, illuminants = read_lights(path)
     finder = _ImageFinder(path.parent)
-    names = [name.replace("\\", "/") for name in table.text(table.column(*_IMAGE_HEADINGS))]
-    if "" in names:
-        raise CCError(
-            f"Every row names an image. Received: none in line {table.line_numbers[names.index('')]} of {path}."
-        )
     cameras = _cameras(table)
     columns = {
         "path": map(finder.find, names),
         "name": names,
-        "illuminant": _illuminants(table).tolist(),
+        "illuminant": illuminants.tolist(),
         "camera": [name for name, _ in cameras],
         "profile": [profile for _, profile in cameras],
         "subset": _subsets(table),
@@ -49,6 +42,19 @@ def read_label_table(path: Path) -> list[LabelledImage]:
         "mask": [finder.find(name) if name else None for name in _text(table, "mask")],
     }
     return [LabelledImage(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)]
+
+
+def read_lights(path: Path) -> tuple[Table, list[str], np.ndarray]:
+    """A table with a light for each image, the images' names, and the lights as (N, 3) RGB."""
+    table = read_table(path)
+    if not table.header and table.width == 4:
+        table = replace(table, header=["image", "r", "g", "b"])
+    names = [name.replace("\\", "/") for name in table.text(table.column(*_IMAGE_HEADINGS))]
+    if "" in names:
+        raise CCError(
+            f"Every row names an image. Received: none in line {table.line_numbers[names.index('')]} of {path}."
+        )
+    return table, names, _illuminants(table)
 
 
 class _ImageFinder:
