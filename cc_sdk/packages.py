@@ -9,9 +9,10 @@ from cc_sdk.errors import CCError
 # Each dependency that `import cc_sdk` does without, by the name that it is imported under.
 PIP_NAMES = {
     **{name: name for name in ("click", "flatbuffers", "imagecodecs", "json5", "lxml", "matplotlib")},
-    **{name: name for name in ("rawpy", "scipy", "tifffile", "tqdm")},
+    **{name: name for name in ("rawpy", "tifffile", "tqdm")},
     **dict.fromkeys(("onnx", "onnxruntime"), "onnx onnxruntime"),
     "PIL": "pillow",
+    "scipy": "'cc-sdk[datasets]'",
     "yaml": "pyyaml",
     "ai_edge_litert": "ai-edge-litert",
     "png": "pypng",

@@ -32,6 +32,8 @@ class PublicSet:
     sources: tuple[Source, ...]
     left_out: str = ""
     """What the sources hold besides, if a user might look for it."""
+    revision: int = 1
+    """It goes up when the set is built in another way. A set of an earlier revision still opens."""
 
 
 DMCC = Source("shuwei666/DMCC-Cross-sensor-color-constancy", "48d9c361291c25464e7d988f4a7b37370f0ae903")
@@ -68,7 +70,7 @@ _SETS = (
         "intel_tau", "thumbnails/intel_tau", 6047, "INTEL-TAU scenes at 64 x 64", 96,
         "Laakom, Raitoharju, Nikkanen, Iosifidis and Gabbouj; it extends INTEL-TUT by Aytekin, Nikkanen and Gabbouj",
         "CC BY-SA 4.0", (DMCC,),
-        "field scenes whose number n has n // 25 % 6 == 0, and the IMX135's up to 30; the zoo is not trained on them",
+        "field scenes whose number n has n // 25 % 6 == 0, and the IMX135's up to 30; no shipped model saw them",
     ),
     PublicSet(
         "gehler_shi", "thumbnails/gehler_shi", 568, "Gehler-Shi scenes at 64 x 64", 9,
@@ -76,7 +78,7 @@ _SETS = (
     ),
     PublicSet(
         "frames", "frames/gehler_shi", 568, "Gehler-Shi scenes at 192 x 128", 57,
-        f"{_GEHLER_SHI}; prepared by Barron and Tsai, 2017", _NO_LICENCE, (FFCC,),
+        f"{_GEHLER_SHI}; prepared by Barron and Tsai, 2017", _NO_LICENCE, (FFCC,), revision=2,
     ),
     PublicSet(
         "mixed_light", "mixed_light", 38, "MIMO scenes under two lights", 4,
@@ -86,11 +88,11 @@ _SETS = (
     PublicSet(
         "photographs", "photographs", 500, "photographs with no labels", 14,
         "the Flickr authors in credits.csv; cropped and resized for the NIPS 2017 development set",
-        "CC BY 2.0", (FLICKR,), "every other photograph, which neither the zoo nor the figures use",
+        "CC BY 2.0", (FLICKR,), "every other photograph, which neither the shipped models nor the figures use",
     ),
     PublicSet(
-        "raspberry_pi", "raspberry_pi", 708, "frames of ISP statistics", 4,
-        "Raspberry Pi", "BSD-3-Clause", (AWB_NN,),
+        "raspberry_pi", "raspberry_pi", 708, "frames of ISP statistics", 5,
+        "Raspberry Pi", "BSD-3-Clause", (AWB_NN,), revision=2,
     ),
     PublicSet(
         "calibration", "calibration", 25, "tuning files and DNG matrices", 1,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from cc_sdk.datasets.labels import natural_order
 from cc_sdk.errors import CCError
@@ -55,11 +55,11 @@ def reading(path: Path) -> Iterator[None]:
         ) from error
 
 
-def read_mat(path: Path) -> dict[str, Any]:
+def read_mat(source: Path | BinaryIO) -> dict[str, Any]:
     """A MATLAB file's variables, with cells as lists and structs as dicts."""
     from scipy.io import loadmat
 
-    return loadmat(path, simplify_cells=True)
+    return loadmat(source, simplify_cells=True)
 
 
 def read_lines(path: Path) -> list[str]:

@@ -45,13 +45,15 @@ _FRAME_OPTIONS = (
 def load_scenes(
     path: PathLike, size: tuple[int, int] | None = None, camera: CameraLike | None = None, **frame_options: Any
 ) -> Scenes:
-    """Labelled images at `size` (height, width), from any layout in docs/datasets.md.
+    """Load labelled images from any of the layouts in docs/datasets.md.
 
-    With no `size`, thumbnails stay as they are stored and image files are shrunk to 64 x 64.
-    `path` is a folder, a CSV of labels, a .npz of thumbnails, or the name of a set from `cc-sdk data fetch`, such as
-    "nus". `camera` is the profile for a set from one camera.
-    `frame_options` are those of `read_frame`, such as `black_level`, and win over what the set says; a headerless
-    file's (width, height) is `frame_size` here.
+    Args:
+        path: A folder, a CSV file of labels, a .npz file of thumbnails, or the name of a fetched set, such as "nus".
+        size: The (height, width) to shrink the images to. By default, thumbnails keep their size and image files are
+            shrunk to 64 x 64.
+        camera: The camera profile, for a set from one camera.
+        **frame_options: Options of `read_frame`, such as `black_level`. They override what the set states. A
+            headerless file's (width, height) is called `frame_size` here.
 
     Examples:
         >>> from cc_sdk.datasets import load_scenes

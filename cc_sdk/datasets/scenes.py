@@ -16,13 +16,14 @@ _COLUMNS = ("illuminants", "names", "cameras", "subsets", "folds", "places")
 
 @dataclass(frozen=True)
 class Scenes:
-    """N labelled images. Every array has one entry per image."""
+    """N labelled images, shrunk to the size that a model takes. Every array has one entry per image."""
 
     images: np.ndarray | ImageStack
     """(N, H, W, 3) float16 linear camera RGB in 0..1, masked pixels 0."""
     illuminants: np.ndarray
     """(N, 3) float32 camera RGB of unit length."""
     names: np.ndarray
+    """The name of each image in its data set."""
     cameras: np.ndarray
     """The name of each image's camera. `scene_cameras` gives the profiles."""
     subsets: np.ndarray
@@ -30,9 +31,9 @@ class Scenes:
     folds: np.ndarray
     """The standard cross-validation fold, from 1; 0 where there is none."""
     places: np.ndarray = field(default_factory=lambda: np.array([], str))
-    """The same text for images that show the same thing, which a split keeps together; empty where unknown."""
+    """Images with the same text here show the same scene, and a split keeps them together. It may be empty."""
     profiles: Mapping[str, Camera] = field(default_factory=dict)
-    """By camera name. A built-in camera needs no entry."""
+    """The camera profiles by name. A built-in camera needs no entry."""
     finished: bool = False
     """True for finished photographs, whose images and labels are linear-light sRGB."""
 

@@ -15,13 +15,14 @@ _RUN_LENGTH = 25
 
 
 def split_validation(scenes: Scenes, fraction: float = 0.1, seed: int = 0) -> tuple[Scenes, Scenes]:
-    """Split into (training, validation), holding out runs of neighbouring names from each camera and subset.
+    """Split the scenes into (training, validation).
 
-    Images of one place stay together. The result depends on names alone, not on their order or on the machine.
-    A data set's own split wins: its subset "validation" is taken as it is, and its subset "test" goes to neither side.
+    Images with neighbouring numbers often show the same place, so validation takes runs of up to 25 consecutive names
+    from each camera and subset. Images of one place stay on one side. The result depends only on the names, so it is
+    the same on every machine.
 
-    Runs have up to 25 names, since neighbouring numbers often show one place. Of INTEL-TAU, the `field3cam` scenes that
-    all three cameras share stay on one side, and the lab scenes are kept for training.
+    If the data set has a subset "validation", that is used as it is. A subset "test" goes to neither side. Of
+    INTEL-TAU, the `field3cam` scenes that all three cameras share stay together, and the lab scenes go to training.
 
     Examples:
         >>> from cc_sdk.datasets import check_no_leak, load_scenes, split_validation

@@ -45,7 +45,9 @@ def locate(path: PathLike, names: Collection[str] = LABELLED) -> Path:
 
 
 def script_data(*names: str) -> Path:
-    """`require_data` for a script: it exits with the message."""
+    """`require_data` for a script that makes our figures, which rest on the current revisions. It exits on an error."""
+    if older := [each.name for each in sets_named(names) if is_whole(each) and not is_current(each)]:
+        sys.exit(f"An earlier release built these data in another way. Run: cc-sdk data fetch {' '.join(older)}")
     try:
         return require_data(*names)
     except CCError as error:
@@ -66,6 +68,14 @@ def is_whole(public: PublicSet) -> bool:
         )
     except (OSError, ValueError, KeyError, TypeError):
         return False
+
+
+def is_current(public: PublicSet) -> bool:
+    """Whether a set is whole, and was built in the way that this release builds it."""
+    receipt = data_folder() / public.folder / RECEIPT
+    return is_whole(public) and (
+        not receipt.exists() or json.loads(receipt.read_bytes()).get("revision", 1) >= public.revision
+    )
 
 
 def index_file() -> Path:

@@ -1,4 +1,4 @@
-"""Who trains, validates and tests on what: k-fold cross-validation and the three protocols of Aytekin et al."""
+"""The training, validation and test scenes of k-fold cross-validation and the three protocols of Aytekin et al."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

@@ -120,7 +120,7 @@ def calibration_sources():
     eilat = {f"data/ground-truths/{name}.csv": b"wavelength,red,green,blue\n400.0,0.1,0.2,0.3\n" for name in phones}
     for name in ("1D-cm1", "1D-cm2", "1Ds-cm1", "1Ds-cm2"):
         eilat[f"data/color-matrices/Canon-EOS-{name}.csv"] = f"{name[-1]},2,3\n4,5,6\n7,8,9\n".encode()
-    curves = np.tile([80.0, 20, 10, 90], (81, 1))
+    curves = np.column_stack([np.arange(380, 781, 5), np.tile([80.0, 20, 10, 90], (81, 1))])
     rawtoaces = ("camera/A_380_780_5", "training/training_spectral", "illuminant/iso7589_stutung_380_780_5", "cmf/x")
     return {
         catalogue.LIBCAMERA: {
@@ -129,9 +129,7 @@ def calibration_sources():
         catalogue.DNGLAB: {f"rawler/data/cameras/{name}.toml": toml.encode() for name in cameras.split()},
         catalogue.EILAT: eilat,
         catalogue.INTEL_TUT: {
-            "resources/sr_canon5dsr.mat": mat({"sr": curves, "wl": np.arange(380, 781, 5)}),
-            "resources/sr_nikond810.mat": mat({"response": curves.T}),
-            "resources/sr_sonyimx135.mat": mat({"sr": {"values": curves, "name": "IMX135"}}),
+            f"resources/sr_{name}.mat": mat({"data": curves}) for name in ("canon5dsr", "nikond810", "sonyimx135")
         },
         catalogue.RAWTOACES: {f"data/{name}.json": json.dumps(name).encode() for name in rawtoaces}
         | {"LICENSE": b"Apache"},

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -97,10 +98,11 @@ def test_real_thumbnails_come_back_bit_for_bit(real_data, fetch, data):
             np.testing.assert_allclose(built["illuminants"], arrays["illuminants"], atol=1e-7, strict=True)
 
 
-def test_frames_average_unmasked_pixels_and_turn_upright_pictures_left(fetch, data):
+def test_frames_mask_the_charts_rim_and_turn_upright_pictures_left(fetch, data):
     wide, upright = (np.full((*shape, 3), (16384, 32768, 8192), np.uint16) for shape in ((256, 384), (384, 256)))
     wide[:2, :3] = 0
     wide[2, :2] = (32768, 32768, 8192)
+    wide[2, 2] = 0
     upright[:2] = 0
     folder = "data/shi_gehler/preprocessed/GehlerShi"
     files = {f"{folder}/000086.png": png(wide), f"{folder}/000087.png": png(upright), f"{folder}Thumb/000001.png": b""}
@@ -110,11 +112,32 @@ def test_frames_average_unmasked_pixels_and_turn_upright_pictures_left(fetch, da
     scenes = load_scenes("frames")
     assert (list(scenes.names), list(scenes.cameras)) == (["000086", "000087"], ["canon_1ds", "canon_5d"])
     assert scenes.images[0][:2, :2].tolist() == [
-        [[0, 0, 0], [0.25, 0.5, 0.125]],
+        [[0, 0, 0], [0, 0, 0]],
         [[0.375, 0.5, 0.125], [0.25, 0.5, 0.125]],
     ]
     assert scenes.images[1].any(axis=(0, 2)).tolist() == [False] + [True] * 191
     np.testing.assert_allclose(scenes.illuminants[0], [3 / 13, 12 / 13, 4 / 13], rtol=1e-6)
+
+
+def test_a_set_of_an_earlier_revision_opens_and_is_built_again_on_request(fetch, data):
+    folder = "data/shi_gehler/preprocessed/GehlerShi"
+    files = {f"{folder}/000001.png": png(np.ones((256, 384, 3), np.uint16)), f"{folder}/000001.txt": b"1 2 1"}
+    fetch({catalogue.FFCC: files}, "frames")
+    receipt = json.loads((path := data / "frames/gehler_shi/.fetched.json").read_text())
+    del receipt["revision"]
+    path.write_text(json.dumps(receipt))
+
+    assert len(load_scenes("frames")) == 1
+    assert "older" in CliRunner().invoke(main, ["data", "list"]).output
+    assert "Wrote" in fetch({}, "frames")
+    assert "Already" in fetch({}, "frames")
+
+
+def test_without_scipy_a_matlab_file_names_the_extra(mirrors, monkeypatch):
+    for source, files in calibration_sources().items():
+        mirrors.serve(source, files)
+    monkeypatch.setitem(sys.modules, "scipy.io", None)
+    assert "pip install 'cc-sdk[datasets]'" in CliRunner().invoke(main, ["data", "fetch", "spectral"]).output
 
 
 def test_mixed_light_is_zero_where_it_has_no_label(fetch, data):
@@ -137,7 +160,11 @@ def test_mixed_light_is_zero_where_it_has_no_label(fetch, data):
     kinds = {"img": png(image), "groundtruth": png(light), "masks": png(mask)}
     files = {
         f"data/dataset_crf/{part}/{kind}/{name}.png": content
-        for part, names in (("lab", [*lab, "bpmug_b_r"]), ("realworld", [*world, "cameras"]))
+        for part, names in (
+            ("lab", [*lab[:4], "bpmug_b_r"]),
+            ("valid", [lab[4], "spdif_r_w"]),
+            ("realworld", [*world, "cameras"]),
+        )
         for name in names
         for kind, content in kinds.items()
     }
@@ -171,8 +198,12 @@ def test_raspberry_pi_labels_come_from_the_file_names(fetch, data):
         "set/a,imx708_wide,00007,5292,744,5073.png": png(zones[0]),
         "__MACOSX/set/._a.png": b"",
     }
-    fetch({catalogue.AWB_NN: {"Datasets/dataset-pisp.zip": zipped(archive), "LICENSE": b"BSD"}}, "raspberry_pi")
+    earlier = {"a,imx219,00007,4431,1527,4408.png": png(zones[0, :12, :16])}
+    archives = {"Datasets/dataset-pisp.zip": zipped(archive), "Datasets/dataset-vc4.zip": zipped(earlier)}
+    fetch({catalogue.AWB_NN: archives | {"LICENSE": b"BSD"}}, "raspberry_pi")
 
+    with np.load(data / "raspberry_pi/zones_vc4.npz") as vc4:
+        assert (vc4["zones"].shape, vc4["true_kelvin"].tolist()) == ((1, 12, 16, 3), [4431])
     built = dict(np.load(data / "raspberry_pi/zones.npz"))
     np.testing.assert_array_equal(built.pop("zones"), zones, strict=True)
     assert {key: array.tolist() for key, array in built.items()} == {

@@ -1,9 +1,11 @@
 """How fetching goes with each kind of server and each failure, and how the sets are found afterwards."""
 
 import errno
+import http.server
 import json
 import os
 import sqlite3
+import threading
 from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
@@ -183,3 +185,25 @@ def test_a_script_names_all_that_it_lacks_in_the_chosen_folder(data, tmp_path, m
         script_data("nus", "raw")
     monkeypatch.setenv("CC_SDK_DATA", "own")
     assert script_data("raw") == tmp_path / "own"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="The dialog is a shell script.")
+def test_a_repository_that_is_gone_opens_no_password_dialog(mirrors, monkeypatch, tmp_path):
+    class Refusing(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", 'Basic realm="test"')
+            self.end_headers()
+
+    (dialog := tmp_path / "dialog").write_text(f'#!/bin/sh\ntouch "{tmp_path}/asked"\nexit 1\n')
+    dialog.chmod(0o755)
+    for name, value in ("GIT_ASKPASS", dialog), ("SSH_ASKPASS", dialog), ("no_proxy", "127.0.0.1"):
+        monkeypatch.setenv(name, str(value))
+    with http.server.HTTPServer(("127.0.0.1", 0), Refusing) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}/"
+        mirrors.settings.write_text(f'[url "{address}"]\ninsteadOf = https://github.com/\n[core]\naskPass = {dialog}\n')
+        output = CliRunner().invoke(main, ["data", "fetch", "raspberry_pi"]).output
+        server.shutdown()
+    assert "terminal prompts disabled" in output
+    assert not (tmp_path / "asked").exists()

@@ -7,14 +7,14 @@ from dataclasses import asdict
 import click
 
 from cc_sdk.datasets.catalogue import SETS, sets_named
-from cc_sdk.datasets.store import data_folder, is_whole, require_data
+from cc_sdk.datasets.store import data_folder, is_current, is_whole, require_data
 
 _ROW = "{:<14}{:<9}{:>6}  {:<36}{}"
 
 
 @click.group()
 def command() -> None:
-    """Fetch the public data sets that the figures and the zoo rest on."""
+    """Fetch the public data sets on which the models were trained and measured."""
 
 
 @command.command("list")
@@ -29,7 +29,8 @@ def list_sets(as_json: bool) -> None:
     click.echo(_ROW.format("Name", "Fetched", "Size", "Holds", "Licence"))
     for each in SETS.values():
         size, contents = f"{each.megabytes} MB", f"{each.count:,} {each.contents}"
-        click.echo(_ROW.format(each.name, "yes" if is_whole(each) else "no", size, contents, each.licence))
+        state = "yes" if is_current(each) else "older" if is_whole(each) else "no"
+        click.echo(_ROW.format(each.name, state, size, contents, each.licence))
     click.echo(f"\nFolder: {data_folder()}")
 
 
@@ -38,7 +39,8 @@ def list_sets(as_json: bool) -> None:
 def fetch(names: Sequence[str]) -> None:
     """Build sets from their git repositories, by default all of them.
 
-    `cc-sdk data list` gives the names. The same command goes on where it stopped.
+    `cc-sdk data list` gives the names. An interrupted run resumes, and a set that an earlier release built in
+    another way is built again.
     """
     from cc_sdk.datasets.fetching import fetch_sets
 

@@ -3,7 +3,6 @@
 import io
 import json
 import tomllib
-from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from cc_sdk.datasets.catalogue import DNGLAB, EILAT, INTEL_TUT, LIBCAMERA, RAWTOACES, SFU
 from cc_sdk.datasets.fetching.parts import Built, Open, as_csv, licence_file
+from cc_sdk.datasets.folder import read_mat
 
 _TUNING_FILES = {
     "pisp": ("imx219", "imx477", "imx708"),
@@ -43,7 +43,7 @@ _PHONES = (
 )
 _RAWTOACES = ("camera/*.json", "training/training_spectral.json", "illuminant/iso7589_stutung_380_780_5.json")
 _HEADER = ("wavelength_nm", "r", "g", "b")
-_INTEL_TUT_NM, _SFU_NM = range(380, 781, 5), range(380, 781, 4)
+_SFU_NM = range(380, 781, 4)
 
 
 def calibration(open_source: Open) -> Built:
@@ -98,22 +98,10 @@ def _dnglab_pair(content: bytes) -> list[np.ndarray]:
 
 
 def _sensitivities(content: bytes) -> bytes:
-    """From the file's one table of G, R, B and G in per cent, under whichever name."""
-    from scipy.io import loadmat
-
-    tables = _arrays_in(loadmat(io.BytesIO(content), simplify_cells=True))
-    [table] = [each for each in tables if sorted(each.shape) == [4, len(_INTEL_TUT_NM)]]
-    green, red, blue, other_green = (table if len(table) == 4 else table.T) / 100
-    rows = zip(_INTEL_TUT_NM, red, (green + other_green) / 2, blue, strict=True)
-    return as_csv([_HEADER, *((nm, *(f"{value:.6f}" for value in rgb)) for nm, *rgb in rows)])
-
-
-def _arrays_in(variable: Any) -> Iterator[np.ndarray]:
-    if isinstance(variable, dict):
-        for member in variable.values():
-            yield from _arrays_in(member)
-    elif isinstance(variable, np.ndarray):
-        yield variable
+    """The file's `data` has a row for each wavelength: nanometres, then G, R, B and G in per cent."""
+    nanometres, green, red, blue, other_green = read_mat(io.BytesIO(content))["data"].T
+    rows = zip(nanometres, red / 100, (green + other_green) / 200, blue / 100, strict=True)
+    return as_csv([_HEADER, *((f"{nm:g}", *(f"{value:.6f}" for value in rgb)) for nm, *rgb in rows)])
 
 
 def _reflectances(content: bytes) -> bytes:

@@ -34,6 +34,9 @@ _SETTINGS = (
 )  # fmt: skip
 # Git sets these for its hooks. They would point our commands at the user's own repository.
 _OTHER_REPOSITORY = ("GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_NAMESPACE")
+# GitHub answers for a deleted repository by asking for a password. An empty GIT_ASKPASS also turns off core.askPass and
+# SSH_ASKPASS. Stored credentials are still used, as a mirror may need.
+_NO_QUESTIONS = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "GCM_INTERACTIVE": "never"}
 _PINNED = "refs/pinned/commit"
 _PROGRESS = re.compile(r"Receiving objects: (.*)")
 _NO_ROOM = re.compile(r"No space left|quota exceeded|File too large|Out of diskspace", re.IGNORECASE)
@@ -61,8 +64,7 @@ class Repository:
     def __init__(self, source: Source, folder: Path) -> None:
         self.source, self._folder = source, folder
         inherited = {name: value for name, value in os.environ.items() if name not in _OTHER_REPOSITORY}
-        # GitHub answers for a deleted repository by asking for a password.
-        self._environment = {"GIT_TERMINAL_PROMPT": "0", **inherited, "GIT_DIR": str(folder), "LC_ALL": "C"}
+        self._environment = {**inherited, **_NO_QUESTIONS, "GIT_DIR": str(folder), "LC_ALL": "C"}
 
     def matching(self, pattern: str, optional: bool = False) -> list[str]:
         """The paths that fit a shell pattern, in natural order."""

@@ -13,7 +13,7 @@ from cc_sdk.datasets.catalogue import SETS, THUMBNAILS, PublicSet, Source
 from cc_sdk.datasets.fetching import calibrations, camera_files, pictures, thumbnails
 from cc_sdk.datasets.fetching.git import NoRoomError, Repository, require_git
 from cc_sdk.datasets.fetching.parts import Built, Open
-from cc_sdk.datasets.store import RECEIPT, data_folder, index_file, index_lines, is_whole
+from cc_sdk.datasets.store import RECEIPT, data_folder, index_file, index_lines, is_current
 from cc_sdk.errors import CCError
 
 FORMAT_VERSION = 1
@@ -35,8 +35,8 @@ _WORKSHOP = ".fetching"
 
 
 def fetch_sets(sets: Sequence[PublicSet], say: Callable[[str], None]) -> None:
-    """Build those of `sets` that are not there yet. One that fails does not stop the others."""
-    if all(map(is_whole, sets)):
+    """Build those of `sets` that are missing or out of date. One that fails does not stop the others."""
+    if all(map(is_current, sets)):
         for public in sets:
             say(f"{_introduction(public)}\n  Already in {data_folder() / public.folder}")
         return
@@ -62,7 +62,7 @@ def _fetch_each(sets: Sequence[PublicSet], workshop: Path, say: Callable[[str], 
     failed = []
     for place, public in enumerate(sets):
         say(f"[{place + 1}/{len(sets)}] {_introduction(public)}")
-        if is_whole(public):
+        if is_current(public):
             say(f"  Already in {data_folder() / public.folder}")
             continue
         try:
@@ -78,7 +78,7 @@ def _fetch_each(sets: Sequence[PublicSet], workshop: Path, say: Callable[[str], 
         say(f"  Wrote {data_folder() / public.folder}")
         if built.count != public.count:
             say(f"  Warning: it holds {built.count:,}, and the published figures rest on {public.count:,}.")
-        unfinished = [each for each in (*sets[place + 1 :], *map(SETS.__getitem__, failed)) if not is_whole(each)]
+        unfinished = [each for each in (*sets[place + 1 :], *map(SETS.__getitem__, failed)) if not is_current(each)]
         for source in set(public.sources).difference(*(each.sources for each in unfinished)):
             _remove(workshop / source.commit)
     return failed
@@ -109,6 +109,7 @@ def _workshop() -> Iterator[Path]:
 def _install(public: PublicSet, built: Built, staging: Path) -> None:
     receipt = {
         "format_version": FORMAT_VERSION,
+        "revision": public.revision,
         "credit": public.credit,
         "licence": public.licence,
         "sources": list(map(str, public.sources)),

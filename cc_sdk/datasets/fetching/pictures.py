@@ -20,7 +20,7 @@ _LAST_CANON_1DS = 86
 # The half of MIMO that the figures were measured on.
 _MIMO_SCENES = {
     "lab": ("bmug_?_?", "bymug_?_?", "lion_?_?", "pmug_?_?", "ymug_?_?"),
-    "realworld": (
+    "world": (
         "bike", "compressor", "detergents", "extinguisher", "leafs", "metal_glass", "orange", "printer_paper",
         "revistes", "smile",
     ),
@@ -45,16 +45,16 @@ def frames(open_source: Open) -> Built:
 
 
 def mixed_light(open_source: Open) -> Built:
-    """A cell is labelled where over half of its pixels are."""
-    repository, names, images, lights = open_source(MIMO), [], [], []
+    """The repository has moved some of the laboratory scenes from lab/ to valid/, so any folder is searched."""
+    repository, names, images, lights = open_source(MIMO), list[str](), [], []
     for part, scenes in _MIMO_SCENES.items():
-        paths = [path for scene in scenes for path in repository.matching(f"data/dataset_crf/{part}/img/{scene}.png")]
-        names += [f"{part.removeprefix('real')}_{PurePosixPath(path).stem}" for path in paths]
+        found = (path for scene in scenes for path in repository.matching(f"data/dataset_crf/*/img/{scene}.png"))
+        by_name = dict(sorted((f"{part}_{PurePosixPath(path).stem}", path) for path in found))
+        names, paths = [*names, *by_name], list(by_name.values())
         kinds = ([path.replace("/img/", f"/{kind}/") for path in paths] for kind in ("img", "groundtruth", "masks"))
         for image, light, mask in zip(*(repository.load(each, decode_rgb) for each in kinds), strict=True):
-            means, coverage = _average(np.dstack([image, light]), light.all(axis=2) & mask.any(axis=2))
-            labelled = coverage > 0.5
-            means[~labelled] = 0
+            means = _average(np.dstack([image, light]), light.all(axis=2) & mask.any(axis=2))
+            labelled = means.any(axis=2)
             means[labelled, 3:] = unit_length(means[labelled, 3:])
             images.append(to_nine_bits(means[..., :3] / means[..., :3].max()))
             lights.append(means[..., 3:].astype(np.float16))
@@ -71,19 +71,21 @@ def photographs(open_source: Open) -> Built:
 
 
 def raspberry_pi(open_source: Open) -> Built:
+    """The same shots as the 32 x 32 zones of the Raspberry Pi 5, and as the 16 x 12 zones of earlier models."""
     repository = open_source(AWB_NN)
-    [arrays] = repository.load(["Datasets/dataset-pisp.zip"], _zones)
-    return Built({"zones.npz": as_npz(**arrays), **licence_file(repository, "LICENSE*", "LICENSE")}, len(arrays["lux"]))
+    pisp, vc4 = repository.load(["Datasets/dataset-pisp.zip", "Datasets/dataset-vc4.zip"], _zones)
+    files = {"zones.npz": as_npz(**pisp), "zones_vc4.npz": as_npz(**vc4)}
+    return Built(files | licence_file(repository, "LICENSE*", "LICENSE"), len(pisp["lux"]))
 
 
-def _average(pixels: np.ndarray, usable: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's mean over its usable pixels, and the share of those."""
+def _average(pixels: np.ndarray, usable: np.ndarray) -> np.ndarray:
+    """Each cell's mean over its usable pixels, or 0 unless over half of them are. That also masks a chart's rim."""
     weights = usable.astype(np.float32)
     coverage, *sums = (
         cv2.resize(plane * weights, _FRAME_SIZE, interpolation=cv2.INTER_AREA)
         for plane in (weights, *np.moveaxis(pixels, 2, 0))
     )
-    return np.dstack(sums) / np.maximum(coverage, 1e-6)[..., None], coverage
+    return np.dstack(sums) / np.where(coverage > 0.5, coverage, np.inf)[..., None]
 
 
 def _frame(content: bytes) -> np.ndarray:
@@ -92,7 +94,7 @@ def _frame(content: bytes) -> np.ndarray:
         raise ValueError("it has fewer than 16 bits")
     if pixels.shape[0] > pixels.shape[1]:
         pixels = np.ascontiguousarray(np.rot90(pixels))
-    return to_nine_bits(_average(pixels, pixels.min(axis=2) > 0)[0] / 65535)
+    return to_nine_bits(_average(pixels, pixels.min(axis=2) > 0) / 65535)
 
 
 def _label(content: bytes) -> np.ndarray:

@@ -53,7 +53,7 @@ def _subset_and_number(name: str) -> tuple[str, int]:
 
 
 def _is_left_out(name: str) -> bool:
-    """The zoo is not trained on these. They are whole runs, since neighbouring numbers often show one place."""
+    """No shipped model is trained on these. They are whole runs, since neighbouring numbers often show one place."""
     subset, number = _subset_and_number(name)
     return subset == "field" and (number // 25 % 6 == 0 or ("IMX135" in name and number <= 30))
 
