@@ -76,13 +76,14 @@ def frame_of(kind, size=USUAL, **options):
         "8-bit photograph with alpha": lambda: Frame(cv2.cvtColor(photograph(size), cv2.COLOR_RGB2RGBA)),
         "8-bit photograph in Display P3": lambda: Frame(photograph(size), color_space=from_code_points(*DISPLAY_P3)),
         "16-bit photograph": lambda: Frame(photograph(size) * np.uint16(257), encoding="srgb"),
+        "undescribed floats": lambda: Frame(photograph(size) / np.float32(255)),
         "float32 photograph": lambda: Frame(photograph(size) / np.float32(255), encoding="srgb"),
     }[kind]()
 
 
 def job_of(kind, size=USUAL, is_mapped=False, **options):
     """A correction, or for "`render` KIND" a rendering."""
-    one = cc_sdk.Estimate(WARM_CAST, "given") if "photograph" in kind else light()
+    one = cc_sdk.Estimate(WARM_CAST, "given") if "photograph" in kind or "undescribed" in kind else light()
     lights = cc_sdk.LightMap(one.rgb * TWO_LIGHTS, one) if is_mapped else one
     frame = frame_of(kind.removeprefix("`render` "), size, **options)
     if not kind.startswith("`render`"):
@@ -101,7 +102,7 @@ def heading(*cells):
 
 
 def estimates():
-    heading("Estimate from", "ms", "Copies", "With lens shading")
+    heading("Estimate from", "ms", "Copies", "ms with lens shading")
     estimator, rgb = cc_sdk.Estimator(camera=CAMERA), scene(USUAL)
     large = [(kind, kind, USUAL) for kind in ("16-bit RGB", "Bayer", "RAW10", "quad Bayer")]
     for name, kind, size in [*large, ("VGA RGB", "16-bit RGB", VGA), ("VGA Bayer", "Bayer", VGA)]:
@@ -109,7 +110,7 @@ def estimates():
             cold_timing(Job(partial(estimator, frame_of(kind, size, shading=each)), rgb), 3 * REPEATS)
             for each in (None, LENS)
         )
-        row(name, f"{plain.ms:.1f}", f"{plain.copies:.2f}", f"{shaded.copies:.2f}")
+        row(name, f"{plain.ms:.1f}", f"{plain.copies:.2f}", f"{shaded.ms:.1f}")
     frame, zones = frame_of("Bayer"), cv2.resize(rgb, (32, 32)) - float(LEVELS["black_level"])
     others = {
         "an 8-bit photograph": partial(cc_sdk.estimate_illuminant, photograph(USUAL)),
@@ -125,12 +126,12 @@ def estimates():
 
 
 def corrections():
-    heading("Correct", "ms", "Copies", "With lens shading", "With a light map", "VGA, ms")
+    heading("Correct", "ms", "Copies", "ms with lens shading", "ms with a light map", "ms for VGA")
     for kind in (*MAIN_KINDS, "`render` Bayer"):
         plain, mapped = (cold_timing(job_of(kind, is_mapped=each), REPEATS) for each in (False, True))
-        shaded = "" if "photograph" in kind else f"{cold_timing(job_of(kind, shading=LENS), REPEATS).copies:.1f}"
+        shaded = "" if "photograph" in kind else f"{cold_timing(job_of(kind, shading=LENS), REPEATS).ms:.1f}"
         small = cold_timing(Job(job_of(kind, VGA).run, scene(USUAL)), REPEATS)
-        row(kind, f"{plain.ms:.1f}", f"{plain.copies:.1f}", shaded, f"{mapped.copies:.1f}", f"{small.ms:.1f}")
+        row(kind, f"{plain.ms:.1f}", f"{plain.copies:.1f}", shaded, f"{mapped.ms:.1f}", f"{small.ms:.1f}")
 
 
 def kinds():
@@ -139,7 +140,7 @@ def kinds():
         *("16-bit RGB that clips under its stated white", "16-bit RGB, channels first", "float64 RGB"),
         *("RAW10", "RAW12", "float32 Bayer", "quad Bayer"),
         *("8-bit photograph, highlights all over", "8-bit photograph with alpha", "8-bit photograph in Display P3"),
-        *("16-bit photograph", "float32 photograph", "`render` 16-bit RGB"),
+        *("16-bit photograph", "float32 photograph", "undescribed floats", "`render` 16-bit RGB"),
     ):
         timing = cold_timing(job_of(kind), 5)
         row(kind, f"{timing.ms:.0f}", f"{timing.copies:.1f}")

@@ -106,7 +106,7 @@ def _balanced_picture(
         found = with_amount(light_for(own, estimator(own), estimator, output), output.amount)
         return None if found.fallback else page_correction(own, found, page.orientation)
 
-    main = page_correction(frame, light, picture.pages[0].orientation, is_shared=lights.shared is not None)
+    main = page_correction(frame, light, picture.pages[0].orientation)
     if picture.plays is not None and light.fallback:
         main = next(filter(None, map(own_correction, picture.pages[1:])), main)
     has_own_lights = picture.plays is None and not (lights.pick or lights.shared)

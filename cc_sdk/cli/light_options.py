@@ -18,7 +18,7 @@ from cc_sdk.estimation.estimate import Estimate
 from cc_sdk.estimation.estimator import Estimator
 from cc_sdk.estimation.picking import Box, picked_light
 from cc_sdk.estimation.sharing import SharedLight, pooled
-from cc_sdk.frames import ResolvedFrame, read_frame
+from cc_sdk.frames import ResolvedFrame, make_thumbnail, read_frame
 from cc_sdk.frames.readers.reading import naming_errors
 
 pick_option = click.option(
@@ -41,7 +41,9 @@ class LightSource:
     def __call__(self, frame: ResolvedFrame) -> Estimate:
         if self.shared:
             frame.check()
-            return self.shared.for_frame(frame)
+            # A raw frame with no signal is not to be brightened until its noise shows.
+            fallback = make_thumbnail(frame, (1, 1)).fallback if frame.encoding == "linear" else None
+            return replace(self.shared.for_frame(frame), fallback=fallback)
         return picked_light(frame, self.pick) if self.pick else self.estimator(frame)
 
     def like(self, path: Path, reading: dict[str, Any]) -> Self:

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, Protocol, cast, overlo
 
 import numpy as np
 
-from cc_sdk.correction.photographs.gains import Correction, recoloring
-from cc_sdk.estimation.light_map import Light
+from cc_sdk.correction.photographs.gains import recoloring
+from cc_sdk.correction.writers import photograph_correction
+from cc_sdk.estimation.estimate import Estimate
+from cc_sdk.estimation.light_map import LightMap
 from cc_sdk.frames import ImageLike, ResolvedFrame
 from cc_sdk.pictures import previews
 from cc_sdk.pictures.metadata import exif
@@ -36,7 +38,9 @@ def returns_like_input(
     return cast("_ReturnsLikeInput[_Options]", function)
 
 
-def like_pillow_image(original: "Image.Image", pixels: np.ndarray, frame: ResolvedFrame, light: Light) -> "Image.Image":
+def like_pillow_image(
+    original: "Image.Image", pixels: np.ndarray, frame: ResolvedFrame, light: Estimate | LightMap
+) -> "Image.Image":
     """`pixels` with the original's `info`, in which the EXIF preview has the new colours."""
     from PIL import Image
 
@@ -44,7 +48,7 @@ def like_pillow_image(original: "Image.Image", pixels: np.ndarray, frame: Resolv
     stale = (*_STALE, "icc_profile") if original.mode in ("CMYK", "LAB") else _STALE
     image.info = {key: value for key, value in original.info.items() if key not in stale}
     if frame.encoding == "srgb":
-        recolor = recoloring(Correction.of(frame, light), frame)
+        recolor = recoloring(photograph_correction(frame, light), frame)
         metadata = previews.with_new_previews(metadata_of(original.info), recolor)
         image.info |= {"exif": exif.PREFIX + metadata.exif} if metadata.exif else {}
         image.info |= {"xmp": metadata.xmp} if metadata.xmp else {}

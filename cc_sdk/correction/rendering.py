@@ -15,7 +15,7 @@ from cc_sdk.correction.von_kries import frame_and_light
 from cc_sdk.correction.writers import Form, choose_writer
 from cc_sdk.errors import CCError
 from cc_sdk.estimation.estimate import Estimate
-from cc_sdk.estimation.light_map import LightMap, checked_light
+from cc_sdk.estimation.light_map import LightMap
 from cc_sdk.frames import ImageLike, ResolvedFrame
 from cc_sdk.frames.shading.maps import ShadingLike
 from cc_sdk.frames.strips import strips
@@ -65,7 +65,7 @@ def render(
     picture = render_frame(frame, light, bit_depth)
     # Pillow has no 16-bit RGB.
     if bit_depth == 8 and is_pillow_image(img):
-        return like_pillow_image(img, picture, frame, checked_light(light))
+        return like_pillow_image(img, picture, frame, light)
     return picture
 
 

@@ -13,7 +13,7 @@ from cc_sdk.correction.writers import Form, choose_writer
 from cc_sdk.errors import CCError
 from cc_sdk.estimation.estimate import MANUAL, Estimate, checked_illuminant
 from cc_sdk.estimation.estimator import Estimator
-from cc_sdk.estimation.light_map import LightMap, checked_light, global_estimate, refuse_turned_frame
+from cc_sdk.estimation.light_map import LightMap, global_estimate, refuse_turned_frame
 from cc_sdk.files import PathLike
 from cc_sdk.frames import Frame, ImageLike, ReadingOptions, ResolvedFrame, resolve
 from cc_sdk.frames.shading.maps import ShadingLike
@@ -151,7 +151,7 @@ def _corrected_like(
 ) -> "np.ndarray | Image.Image":
     pixels = correct(frame, light, out)
     if out is None and is_pillow_image(img):
-        return like_pillow_image(img, pixels, frame, checked_light(light))
+        return like_pillow_image(img, pixels, frame, light)
     return pixels
 
 

@@ -17,6 +17,7 @@ from cc_sdk.frames.lookup import WORD_TOP, look_up
 from cc_sdk.frames.strips import OPENCV_DEPTHS, OPENCV_DTYPES, RowWriter, Scratch, fill_strips, strip_height
 from cc_sdk.frames.thumbnail.sampling import working_dtype
 from cc_sdk.pictures.orientation import upright_view
+from cc_sdk.runtime import classical
 
 # Resizing and sharpening take a picture's floats past 1, but not this far.
 _OVERSHOOT = 2.0
@@ -51,35 +52,41 @@ class Writer(NamedTuple):
 def choose_writer(frame: ResolvedFrame, light: Estimate | LightMap, form: Form, bit_depth: int = 8) -> Writer:
     """`bit_depth` is that of a picture."""
     stored, picture = frame.pixels.dtype, np.dtype(np.uint8 if bit_depth == 8 else np.uint16)
-    rgb, one = checked_light(light), global_estimate(light)
     match form, frame.encoding:
         case Form.AS_INPUT, _:
-            return corrected_as(frame, rgb, stored)
+            return corrected_as(frame, light, stored)
         case Form.PICTURE, "linear":
-            developed = DevelopedRows(frame, rgb, one, picture)
+            developed = DevelopedRows(frame, checked_light(light), global_estimate(light), picture)
             return Writer(developed.write, developed.strip_height, (*frame.shape, 3), picture)
         case Form.PICTURE, _:
-            writer = corrected_as(_with_white(frame), rgb, picture)
+            writer = corrected_as(_with_white(frame), light, picture)
         case Form.LINEAR, "srgb":
-            writer = _decoded(frame, corrected_as(frame, rgb, stored))
+            writer = _decoded(frame, corrected_as(frame, light, stored))
         case _ if stored == np.uint8:
-            writer = corrected_as(_with_white(_without_alpha(frame)), rgb, np.dtype(np.uint16))
+            writer = corrected_as(_with_white(_without_alpha(frame)), light, np.dtype(np.uint16))
         case _:
-            writer = corrected_as(_without_alpha(frame), rgb, stored)
+            writer = corrected_as(_without_alpha(frame), light, stored)
     return writer if frame.channel_order == "rgb" else _from_bgr(writer)
 
 
-def corrected_as(frame: ResolvedFrame, light: Light, dtype: np.dtype) -> Writer:
+def corrected_as(frame: ResolvedFrame, light: Estimate | LightMap, dtype: np.dtype) -> Writer:
     """The frame with the light divided out, in its own encoding and channel order."""
     shape = (*frame.shape, 3) if frame.cfa is not None else frame.pixels.shape
-    if dtype == frame.pixels.dtype and _changes_nothing(frame, light):
+    if dtype == frame.pixels.dtype and _changes_nothing(frame, checked_light(light)):
         return Writer(lambda rows, out: np.copyto(out, frame.pixels[rows]), strip_height(shape), shape, dtype)
     if frame.encoding == "srgb":
-        photograph = Correction.of(frame, light).writer(frame, dtype)
+        photograph = photograph_correction(frame, light).writer(frame, dtype)
         return Writer(photograph.write, photograph.strip_height, shape, dtype)
-    balanced = BalancedRows(_without_alpha(frame), light, dtype)
+    balanced = BalancedRows(_without_alpha(frame), checked_light(light), dtype)
     writer = Writer(balanced.write, balanced.strip_height, shape, dtype)
     return writer if shape[2] == 3 else _with_alpha(frame, writer)
+
+
+def photograph_correction(frame: Frame, light: Estimate | LightMap) -> Correction:
+    """The classical methods measure a cast in plain linear light, so theirs is taken out there."""
+    return Correction.of(
+        frame, checked_light(light), undo_rendering=global_estimate(light).model not in classical.METHODS
+    )
 
 
 def _changes_nothing(frame: Frame, light: Light) -> bool:

@@ -57,7 +57,9 @@ def raw_file(name, light=LIGHT, seed=0, **tags):
     return write(Path(name), mosaic_of(codes(rgb), "RGGB"), **LEVELS, **NIKON, **tags)
 
 
-@pytest.mark.parametrize("card", [(150, 110, 60)])
+@pytest.mark.parametrize(
+    "card", [(150, 110, 60), (60, 80, 130), (120, 170, 110), (215, 170, 210), (235, 215, 180), (50, 35, 20)]
+)
 def test_a_picked_grey_comes_out_grey_in_a_photograph(card):
     Image.fromarray(with_card(PHOTOGRAPH, card)).save("card.png")
     run(f"balance card.png {PICK} -o out.png")
@@ -126,6 +128,13 @@ def test_dngs_share_a_light_to_which_a_black_one_adds_nothing():
     assert angle_deg(neutrals[0], own).sum() == pytest.approx(angle_deg(*own), abs=0.01)
 
 
+def test_a_shared_light_leaves_a_dark_frame_dark():
+    raw_file("lit.dng")
+    write(Path("dark.dng"), np.random.default_rng(0).integers(62, 67, (96, 128), np.uint16), **LEVELS, **NIKON)
+    run("balance dark.dng --like lit.dng -o dark.png")
+    assert pixels("dark.png").mean() < 5
+
+
 def test_like_takes_the_pick_of_its_own_file():
     raw_file("card.dng", np.array([0.9, 1, 0.3]))
     write(Path("wall.dng"), mosaic_of(codes(scene(16, 16)[..., 1:2] * (0.9, 1, 0.3)), "RGGB"), **LEVELS, **NIKON)
@@ -164,7 +173,7 @@ def test_undescribed_files_keep_their_depth_pages_and_look(dtype):
     with tifffile.TiffFile("out.tif") as file:
         balanced = np.stack([page.asarray() for page in file.pages])
     assert balanced.dtype == dtype
-    np.testing.assert_allclose(balanced, pages * (1, 1.25, 2), atol=1)
+    np.testing.assert_allclose(balanced, pages * (0.8, 1, 1.6), atol=1)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from cc_sdk.color import angle_deg, srgb_to_linear
 from tests.frames.scenes import LIGHT, codes, scene
 
 PHOTOGRAPH = data.chelsea()[::2, ::2]
-CAST = np.array([1, 0.8, 0.5])
+CAST = np.array([0.8, 1, 0.5])
 
 
 def variants(image):
@@ -58,6 +58,25 @@ def test_a_picture_gets_no_curve_and_no_matrix(white, dtype):
     pixels = (expected * CAST * white + (np.dtype(dtype).kind != "f") / 2).astype(dtype)
     np.testing.assert_allclose(render(pixels, CAST), 255 * expected, atol=1.6)
     np.testing.assert_allclose(apply_von_kries(pixels, CAST) / white, expected, atol=1.6 / 255)
+
+
+@pytest.mark.parametrize(("white", "dtype"), [(1, np.float32), (255, np.float64), (65535, np.uint16)])
+@pytest.mark.parametrize("order", ["rgb", "bgr"])
+def test_an_orange_picture_keeps_its_green_and_its_blown_whites(white, dtype, order):
+    image = scene() / LIGHT * (1, 0.8, 0.5)
+    image[40:60, 40:60] = 1
+    expected = image * (0.8, 1, 1.6)
+    expected[40:60, 40:60] = 1
+    channels = np.s_[..., :: 1 if order == "rgb" else -1]
+    pixels = (image[channels] * white).astype(dtype)
+    apply_von_kries(pixels, (1, 0.8, 0.5), out=pixels, channel_order=order)
+    np.testing.assert_allclose(pixels / white, expected[channels], atol=1e-4)
+
+
+def test_floats_that_fill_the_range_up_to_one_stay_in_it():
+    image = scene() / scene().max()
+    assert apply_von_kries(image, (0.3, 1, 0.3)).max() == 1
+    assert apply_von_kries(image, (0.3, 1, 0.3), encoding="linear").max() > 1
 
 
 def test_alpha_passes_through():

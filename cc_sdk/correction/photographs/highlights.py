@@ -9,6 +9,11 @@ import numpy as np
 _STEEPEST = 3
 
 
+def lowest_highlight(gain: float) -> float:
+    """The share of white under which `keep_highlights_white` leaves a channel with this gain alone."""
+    return (_STEEPEST - 1) / (_STEEPEST - gain)
+
+
 def keep_highlights_white(before: Mapping[int, np.ndarray], after: Sequence[np.ndarray], spare: np.ndarray) -> None:
     """Change the three planes of sRGB codes `after` in place. `before` has the old codes of each darkened channel.
 

@@ -16,15 +16,15 @@ _ONE_THREAD_PRODUCTS = 2**18
 
 
 class GainRows:
-    """A field times `site_gains`, in their dtype. A row is laid out as the pixels are, or channel by channel."""
+    """A field times `site_gains`, in their dtype. A row is laid out as the pixels are."""
 
-    def __init__(self, field: GainField, site_gains: np.ndarray, *, by_channel: bool = False) -> None:
+    def __init__(self, field: GainField, site_gains: np.ndarray) -> None:
         self._period, _, channels = field.site_planes.shape
         self._row_values, self._dtype, self._scratch = field.shape[1] * channels, site_gains.dtype, Scratch()
         self._grids = []
         for index, grid in enumerate(field.grids):
             factors = site_gains if index == 0 else np.ones_like(site_gains)
-            widened = lru_cache(2 * self._period)(partial(_widened, field, grid, factors, by_channel))
+            widened = lru_cache(2 * self._period)(partial(_widened, field, grid, factors))
             self._grids.append((grid.rows.positions(range(field.shape[0])), np.arange(grid.gains.shape[1]), widened))
 
     def __call__(self, rows: slice) -> np.ndarray:
@@ -53,9 +53,7 @@ def _multiply(weights: np.ndarray, nodes: np.ndarray, out: np.ndarray) -> None:
         np.matmul(weights, nodes[:, left : left + step], out=out[:, left : left + step])
 
 
-def _widened(
-    field: GainField, grid: GainGrid, site_gains: np.ndarray, by_channel: bool, phase: int, start: int, stop: int
-) -> np.ndarray:
+def _widened(field: GainField, grid: GainGrid, site_gains: np.ndarray, phase: int, start: int, stop: int) -> np.ndarray:
     """These rows of the grid at full width, for that row of the period."""
     (_, period, channels), width = field.site_planes.shape, field.shape[1]
     sites = slice(phase * period * channels, (phase + 1) * period * channels)
@@ -65,5 +63,5 @@ def _widened(
     for site, each in enumerate(nodes):
         x = site // channels
         grid.columns.interpolate(each.T, range(x, x + columns * period, period), planes[:, site].T)
-    band = planes if by_channel else cv2.merge(list(planes.swapaxes(0, 1)))
+    band = cv2.merge(list(planes.swapaxes(0, 1)))
     return band.reshape(len(band), -1)[:, : width * channels]
