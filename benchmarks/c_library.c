@@ -13,7 +13,8 @@
 
 enum { RUNS = 11, LENS_ROWS = 13, LENS_COLUMNS = 17, CELLS = 24, NODES = 2 * CELLS + 1, CODES = 1024 };
 typedef enum {
-    THUMBNAIL, ESTIMATE, WITH_LENS, WITH_TABLES, CORRECT, CORRECT_LENS, CORRECT_GRID, CORRECT_CURVE, JOBS
+    THUMBNAIL, ESTIMATE, WITH_LENS, WITH_TABLES, TRACK_STEADY, TRACK_WITH_MODEL, CORRECT,
+    CORRECT_LENS, CORRECT_GRID, CORRECT_CURVE, JOBS
 } job;
 
 static const struct {
@@ -32,6 +33,8 @@ static const struct {
 static float lens_gains[LENS_ROWS * LENS_COLUMNS * 4], light_map[CELLS * CELLS * 3], curve[CODES];
 static const cc_shading LENS = {lens_gains, LENS_ROWS, LENS_COLUMNS, 4};
 
+static cc_tracker tracker;
+
 static cc_status run(job what, const cc_frame *frame, uint16_t *out, size_t count)
 {
     static cc_workspace work;
@@ -47,6 +50,10 @@ static cc_status run(job what, const cc_frame *frame, uint16_t *out, size_t coun
                       &options.corrections.shading);
     if (what == THUMBNAIL)
         return cc_thumbnail(frame, work.tensor, CC_MODEL_HEIGHT, CC_MODEL_WIDTH);
+    if (what == TRACK_STEADY || what == TRACK_WITH_MODEL) {
+        /* With no time between frames the model is not due, and with a second it is. */
+        return cc_track(&tracker, frame, &options, &work, what == TRACK_WITH_MODEL, light);
+    }
     if (what < CORRECT)
         return cc_estimate_illuminant_with(frame, &options, &work, light, NULL);
     return cc_von_kries_with(frame, &options.corrections, light, out, count);
@@ -91,13 +98,14 @@ int main(int argc, char **argv)
         light_map[index] = between(0.4f, 0.7f);
     for (int code = 0; code < CODES; code++)
         curve[code] = (float)(code < CODES / 2 ? code : 2 * code - CODES / 2);
-    puts("| Frame | Thumbnail | Estimate | + lens | + tables | Correction | + lens | + grid | + curve | Copy |");
-    puts("|---|---|---|---|---|---|---|---|---|---|");
+    puts("| Frame | Thumbnail | Estimate | + lens | + tables | Tracked | + model | Correction | + lens | + grid | + curve | Copy |");
+    puts("|---|---|---|---|---|---|---|---|---|---|---|---|");
     for (size_t kind = 0; kind < sizeof KINDS / sizeof *KINDS; kind++) {
         size_t size = area * (size_t)KINDS[kind].bits_per_pixel / 8;
         size_t count = KINDS[kind].format == CC_RGB16 ? 3 * area : area;
         const cc_frame frame = {pixels, size, 0, width, height, KINDS[kind].format, KINDS[kind].pattern, {64}, 1023};
         double copies[RUNS], times[RUNS];
+        tracker = (cc_tracker){0};
         paint(frame.format, pixels, size);
         printf("| %s |", KINDS[kind].name);
         for (job what = THUMBNAIL; what < JOBS; what++) {

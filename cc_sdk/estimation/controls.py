@@ -119,14 +119,6 @@ class Controls:
             )
         return rgb
 
-    def limit_tint(self, rgb: np.ndarray, camera: Camera | None) -> np.ndarray:
-        """For a mix of controlled lights. It keeps to their temperatures, but the locus curves away from it."""
-        if self.duv_range is None or camera is None:
-            return rgb
-        mired, duv = _mired_and_duv(rgb, camera)
-        limited = _clamp(duv, *self.duv_range, INSIDE_DUV)
-        return rgb if limited == duv else self._light(mired, limited, camera)
-
     def _light(self, mired: float, duv: float, camera: Camera) -> np.ndarray:
         least_duv = _clamp(0, *(self.duv_range or _ANY_DUV), INSIDE_DUV)
         for halvings in range(TINT_HALVINGS + 1):

@@ -1,7 +1,7 @@
 """The result of an estimate."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from cc_sdk.cameras import Camera, CameraLike
 from cc_sdk.errors import CCError
 from cc_sdk.estimation import isp
 from cc_sdk.estimation.caches import cached_camera
-from cc_sdk.estimation.controls import CHANNEL_FLOOR, Controls
+from cc_sdk.estimation.controls import CHANNEL_FLOOR, Controls, calibrated, floored
 from cc_sdk.forking import cached_property
 from cc_sdk.frames import Reading
 
@@ -68,6 +68,21 @@ class Estimate:
         """
         profile = None if camera is None else cached_camera(camera)
         return cls(Controls(kelvin=kelvin, duv=duv).manual_light(profile), MANUAL, profile)
+
+    def for_camera(self, other: CameraLike) -> Self:
+        """The same light as another camera sees it, for a phone's other lens or a second camera on the same scene.
+
+        Examples:
+            >>> import cc_sdk
+            >>> estimate = cc_sdk.Estimate.from_temperature(3200, camera="sony_imx135").for_camera("nikon_d810")
+            >>> round(estimate.cct_kelvin, -2)
+            3200.0
+        """
+        own = calibrated(self.camera, "a light for another camera")
+        camera = calibrated(None if other is None else cached_camera(other), "a light for another camera")
+        # A shading map belongs to the first camera's lens.
+        reading = self.reading and replace(self.reading, shading=None)
+        return replace(self, rgb=floored(own.matrix_to(camera) @ self.rgb), camera=camera, reading=reading)
 
     def __repr__(self) -> str:
         shown = {

@@ -135,11 +135,6 @@ def resolve(
     return ResolvedFrame(**{name: getattr(frame, name) for name in _FIELD_NAMES} | settled)
 
 
-def may_be_guessed(img: ImageLike) -> bool:
-    """No encoding is guessed from pixels."""
-    return False
-
-
 def _as_frame(img: ImageLike, stated: dict[str, Any], channel_order: str | None, like: Reading | None) -> Frame:
     if is_file(img):
         img, stated = read_frame(img, **stated), {}

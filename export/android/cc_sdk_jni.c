@@ -16,7 +16,6 @@ enum { LIGHT, GAINS = 3, MATRIX = 6, KELVIN = 15, DUV, EXPECTED_ERROR, CONVERGED
 typedef struct {
     cc_tracker tracker;
     cc_status status;
-    float expected_error_deg;
     cc_workspace work;
 } stream;
 
@@ -116,15 +115,11 @@ NATIVE(jint, update, jclass type, jobject state, jobject pixels, jintArray layou
     if (shading && !gains)
         return CC_ERROR_ARGUMENT; /* An OutOfMemoryError is on its way. */
     options.corrections.shading = (cc_shading){gains, given[SHADING_ROWS], given[SHADING_COLUMNS], 4};
-    cc_status status = cc_estimate_illuminant_with(&frame, &options, &own->work, light, &own->expected_error_deg);
+    cc_status status = cc_track(&own->tracker, &frame, &options, &own->work, interval_s, light);
     if (gains)
         (*env)->ReleaseFloatArrayElements(env, shading, gains, JNI_ABORT);
-    if (status < CC_OK)
-        return status;
-    own->status = status;
-    if (status == CC_OK)
-        return cc_tracker_update(&own->tracker, light, own->expected_error_deg, interval_s);
-    cc_tracker_hold(&own->tracker);
+    if (status >= CC_OK)
+        own->status = status;
     return status;
 }
 
@@ -143,8 +138,8 @@ NATIVE(jint, output, jclass type, jobject state, jfloatArray given, jfloatArray 
     const cc_controls controls = controls_in(env, given);
     float light[3] = {CC_DAYLIGHT_WHITE[0], CC_DAYLIGHT_WHITE[1], CC_DAYLIGHT_WHITE[2]};
     bool has_light = cc_tracker_illuminant(&own->tracker, light);
-    (has_light ? cc_limit_tint : cc_apply_controls)(&CC_CAMERA, &controls, light);
-    describe(env, light, own->expected_error_deg, cc_tracker_converged(&own->tracker), results);
+    cc_apply_controls(&CC_CAMERA, &controls, light);
+    describe(env, light, own->tracker.expected_error_deg, cc_tracker_converged(&own->tracker), results);
     return has_light || own->status != CC_OK ? own->status : CC_NO_SIGNAL_BLACK;
 }
 

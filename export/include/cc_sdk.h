@@ -1,8 +1,9 @@
 /* cc-sdk on the device. C99, no allocation, no global state; it needs only libm.
  *
- *     frame -> cc_thumbnail -> model -> cc_apply_controls -> cc_tracker -> cc_gains -> ISP or cc_von_kries
+ *     frame -> cc_thumbnail -> model -> cc_tracker -> cc_apply_controls -> cc_gains -> ISP or cc_von_kries
  *
- * A bundle's cc_camera.h adds the camera, and cc_estimate_illuminant, which takes a frame as far as the tracker.
+ * A bundle's cc_camera.h adds the camera, and two calls that take a frame as far as cc_gains: cc_estimate_illuminant
+ * for a still, and cc_track for video.
  * Colours are linear camera RGB, in that order. An illuminant is the light's colour; gains are its reciprocal.
  */
 #ifndef CC_SDK_H
@@ -46,9 +47,11 @@ const char *cc_status_text(cc_status status);
 /* ---- Frames ---- */
 
 /* 16-bit samples are in the machine's byte order, or big-endian (_BE), at any alignment. CC_RAW10, CC_RAW12 and
- * CC_RAW14 are MIPI packed mosaics. */
+ * CC_RAW14 are MIPI's packed mosaics, which libcamera calls _CSI2P. The last five are GenICam's, such as BayerRG12p
+ * and BayerRG12Packed. The three packings of one depth differ, and cannot be told apart by a buffer's size. */
 typedef enum {
-    CC_BAYER16 = 1, CC_BAYER8, CC_RAW10, CC_RAW12, CC_RGB16, CC_RGB8, CC_RAW14, CC_BAYER16_BE, CC_RGB16_BE
+    CC_BAYER16 = 1, CC_BAYER8, CC_RAW10, CC_RAW12, CC_RGB16, CC_RGB8, CC_RAW14, CC_BAYER16_BE, CC_RGB16_BE,
+    CC_BAYER10P, CC_BAYER12P, CC_BAYER14P, CC_BAYER10_PACKED, CC_BAYER12_PACKED
 } cc_format;
 
 /* The first four are Android's SENSOR_INFO_COLOR_FILTER_ARRANGEMENT plus 1, so that a forgotten pattern is an error.
@@ -209,43 +212,65 @@ typedef struct {
 /* Whether the values are possible. The two calls after it check that too. `controls` may be NULL. */
 cc_status cc_check_controls(const cc_camera *camera, const cc_controls *controls);
 
-/* Move an estimate to where the controls want it, before it goes to the tracker. */
+/* Move an estimate, or the tracker's output, to where the controls want it. */
 cc_status cc_apply_controls(const cc_camera *camera, const cc_controls *controls, float illuminant[3]);
-
-/* For the tracker's output, which between two lights can leave a narrow duv_range. */
-cc_status cc_limit_tint(const cc_camera *camera, const cc_controls *controls, float illuminant[3]);
 
 /* Manual white balance: the light of this temperature and Duv, of unit length. */
 cc_status cc_light_at(const cc_camera *camera, float cct_kelvin, float duv, float illuminant[3]);
 
 /* ---- Video ---- */
 
+/* The tracker's own types. A chroma is log(R / G) and log(B / G), and a glance is a thumbnail of 16 x 16 cells. */
 typedef struct {
-    double rgb[3], weight, age_s;
-} cc_average;
+    double red, blue;
+} cc_chroma;
 
-/* Start from `cc_tracker tracker = {0};` and assign that again to reset. `locked` and `speed` are yours to set. */
 typedef struct {
-    bool locked; /* freezes the output; before any signal, at the first estimate */
-    float speed; /* 2 settles twice as fast; up to 100. Left at 0, it is 1 */
-    bool started, holding;
-    double rgb[3], previous[3], recent[3], jitter_deg, alert_s, skipped_s;
-    cc_average steady, run, rest;
+    float cells[16 * 16 * 3];
+} cc_glance;
+
+typedef struct {
+    cc_glance glance;
+    cc_chroma shift;
+    double scatter, novelty, interval_s;
+    bool renews_key, needs_estimate;
+} cc_look;
+
+/* Start from `cc_tracker tracker = {0};` and assign that again to reset. It takes about 6 KB. */
+typedef struct {
+    bool locked;              /* yours to set: freezes the output; before any signal, at the first estimate */
+    float speed;              /* yours to set: 2 settles twice as fast; up to 100. Left at 0, it is 1 */
+    float expected_error_deg; /* yours to read: that of the latest estimate */
+    bool started, holding, sure, has_key;
+    cc_chroma light, output, followed;
+    double variance, novelty, surprise, last_step_deg, since_estimate_s;
+    cc_glance key;
+    cc_look look;
 } cc_tracker;
 
-/* Call one of these three on every frame. `interval_s` is the time since the frame before. */
+/* With the bundle's own model, cc_track does all of the following. If you run the model yourself, give every frame to
+ * one of the next three calls. `interval_s` is the time since the frame before, and `corrections` may be NULL. */
+cc_status cc_tracker_look(cc_tracker *tracker, const cc_frame *frame, const cc_corrections *corrections,
+                          double interval_s);
+cc_status cc_tracker_look_at_statistics(cc_tracker *tracker, const cc_statistics *statistics, double interval_s);
 
-/* The model ran. Pass 0 for `expected_error_deg` if it has none. An output that is no colour is held, and an error. */
-cc_status cc_tracker_update(cc_tracker *tracker, const float illuminant[3], float expected_error_deg,
-                            double interval_s);
-
-/* The frame had no signal: the output holds still until the next update. */
-void cc_tracker_hold(cc_tracker *tracker);
-
-/* The frame was not estimated, to save time: the output keeps moving. */
+/* For a frame that is not looked at, to save time or while the model is busy: the output keeps moving. */
 cc_status cc_tracker_skip(cc_tracker *tracker, double interval_s);
 
-/* The filtered light, of unit length. False, with nothing written, until the first update. */
+/* Whether the model should run on the frame that was last looked at. If so, answer with one of the next two calls. */
+bool cc_tracker_needs_estimate(const cc_tracker *tracker);
+
+/* The model's answer, without controls. Pass 0 for `expected_error_deg` if it has none. An answer that was not asked
+ * for is an error. So is one that is no colour, and the tracker then holds. */
+cc_status cc_tracker_add_estimate(cc_tracker *tracker, const float illuminant[3], float expected_error_deg);
+
+/* The frame had no signal: the output holds still until the next estimate. */
+void cc_tracker_hold(cc_tracker *tracker);
+
+/* The stream changes to another camera, and keeps its light. `matrix` takes the old raw RGB to the new, row by row. */
+cc_status cc_tracker_carry_over(cc_tracker *tracker, const float matrix[9]);
+
+/* The tracked light before any controls, of unit length. False, with nothing written, until the first estimate. */
 bool cc_tracker_illuminant(const cc_tracker *tracker, float illuminant[3]);
 
 /* False until there is a light, and while the output is on its way to a new one. A locked light has converged. */

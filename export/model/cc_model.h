@@ -37,6 +37,12 @@ cc_status cc_fill_tensor(const cc_frame *frame, const cc_options *options, cc_wo
 cc_status cc_estimate_from_tensor(const cc_controls *controls, cc_workspace *work, float illuminant[3],
                                   float *expected_error_deg);
 
+/* One frame of a video to the tracked light, within the controls. `interval_s` is the time since the frame before.
+ * The model runs only if the view has changed, or after a second. With no signal the status is above 0, and the light
+ * is the last one, or daylight before the first. */
+cc_status cc_track(cc_tracker *tracker, const cc_frame *frame, const cc_options *options, cc_workspace *work,
+                   double interval_s, float illuminant[3]);
+
 #ifdef CC_MAP_HEIGHT
 /* The light in each cell of the frame, CC_MAP_HEIGHT x CC_MAP_WIDTH x 3. With no signal, all are daylight. */
 cc_status cc_estimate_light_map(const cc_frame *frame, cc_workspace *work, float *light_map);

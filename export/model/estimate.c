@@ -85,6 +85,32 @@ cc_status cc_estimate_illuminant(const cc_frame *frame, cc_workspace *work, floa
     return cc_estimate_illuminant_with(frame, NULL, work, illuminant, expected_error_deg);
 }
 
+cc_status cc_track(cc_tracker *tracker, const cc_frame *frame, const cc_options *options, cc_workspace *work,
+                   double interval_s, float illuminant[3])
+{
+    const cc_controls *controls = options ? &options->controls : NULL;
+    cc_status status = check_call(controls, work, illuminant);
+    if (status == CC_OK)
+        status = cc_tracker_look(tracker, frame, options ? &options->corrections : NULL, interval_s);
+    if (status == CC_OK && cc_tracker_needs_estimate(tracker)) {
+        float light[3], expected_error_deg = NO_SIGNAL_ERROR_DEG;
+        if ((status = cc_fill_tensor(frame, options, work)) == CC_OK)
+            status = cc_estimate_from_tensor(NULL, work, light, &expected_error_deg);
+        if (status == CC_OK && cc_tracker_add_estimate(tracker, light, expected_error_deg) != CC_OK)
+            status = CC_NO_SIGNAL_MODEL;
+        if (status > CC_OK) {
+            cc_tracker_hold(tracker);
+            tracker->expected_error_deg = NO_SIGNAL_ERROR_DEG;
+        }
+    }
+    if (status < CC_OK)
+        return status;
+    if (!cc_tracker_illuminant(tracker, illuminant))
+        return conclude(status, NULL, controls, illuminant, NULL);
+    cc_apply_controls(&CC_CAMERA, controls, illuminant);
+    return status;
+}
+
 #ifdef CC_MAP_HEIGHT
 static cc_status fill_light_map(cc_status status, cc_workspace *work, float *light_map)
 {

@@ -46,6 +46,35 @@ static int parse_pattern(const char *text)
     return pattern;
 }
 
+/* A driver's name for a mosaic is a start, which gives the pattern, and an end, which gives the rest. */
+static bool parse_pixel_format(const char *text, int *pattern, float *bits, cc_format *format)
+{
+    static const char *const starts[2][4] = {{"BayerRG", "BayerGR", "BayerGB", "BayerBG"},
+                                             {"SRGGB", "SGRBG", "SGBRG", "SBGGR"}};
+    enum { GENICAM = 1, LIBCAMERA = 2, BOTH = 3 };
+    static const struct {
+        int bits, standards;
+        const char *packing;
+        cc_format format;
+    } ends[] = {
+        {8, BOTH, "", CC_BAYER8},           {10, BOTH, "", CC_BAYER16},          {12, BOTH, "", CC_BAYER16},
+        {14, BOTH, "", CC_BAYER16},         {16, BOTH, "", CC_BAYER16},          {10, LIBCAMERA, "_CSI2P", CC_RAW10},
+        {12, LIBCAMERA, "_CSI2P", CC_RAW12}, {14, LIBCAMERA, "_CSI2P", CC_RAW14}, {10, GENICAM, "p", CC_BAYER10P},
+        {12, GENICAM, "p", CC_BAYER12P},    {14, GENICAM, "p", CC_BAYER14P},
+        {10, GENICAM, "Packed", CC_BAYER10_PACKED}, {12, GENICAM, "Packed", CC_BAYER12_PACKED},
+    };
+    for (size_t end = 0; end < sizeof ends / sizeof *ends; end++)
+        for (int start = 0; start < 8; start++) {
+            char name[32];
+            snprintf(name, sizeof name, "%s%d%s", starts[start / 4][start % 4], ends[end].bits, ends[end].packing);
+            if (ends[end].standards & (1 << start / 4) && is(text, name)) {
+                *pattern = CC_RGGB + start % 4, *bits = (float)ends[end].bits, *format = ends[end].format;
+                return true;
+            }
+        }
+    return false;
+}
+
 static bool refuse(const char *rule, const char *received)
 {
     fprintf(stderr, "Error: %s%s. The options are " RAW_FILE_OPTIONS "\n", rule, received);
@@ -57,6 +86,7 @@ bool parse_frame_options(int count, char **options, cc_frame *frame)
     float size[2] = {0, 0}, bits = 0, stride = 0, white = -1;
     int pattern = -1, blacks = 0;
     bool packed = false, is_big = false;
+    const char *pixel_format = NULL;
     *frame = (cc_frame){0};
     for (int index = 0; index < count; index++) {
         const char *name = options[index];
@@ -67,6 +97,7 @@ bool parse_frame_options(int count, char **options, cc_frame *frame)
         const char *value = ++index < count ? options[index] : "";
         if (!((is(name, "--size") && parse_numbers(value, 'x', true, size, 2) == 2) ||
               (is(name, "--bits") && parse_numbers(value, ',', true, &bits, 1) && bits >= 1 && bits <= 16) ||
+              (is(name, "--pixel-format") && *(pixel_format = value)) ||
               (is(name, "--stride") && parse_numbers(value, ',', true, &stride, 1)) ||
               (is(name, "--byte-order") && ((is_big = is(value, "big")) || is(value, "little"))) ||
               (is(name, "--pattern") && (pattern = parse_pattern(value)) >= 0) ||
@@ -74,6 +105,10 @@ bool parse_frame_options(int count, char **options, cc_frame *frame)
               (is(name, "--white-level") && parse_numbers(value, ',', false, &white, 1))))
             return refuse("Cannot use this option or its value: ", name);
     }
+    if (pixel_format && (bits != 0 || pattern >= 0 || packed || is_big))
+        return refuse("A pixel format states the bits, the pattern, the packing and the byte order by itself", "");
+    if (pixel_format && !parse_pixel_format(pixel_format, &pattern, &bits, &frame->format))
+        return refuse("A pixel format is a mosaic's name from GenICam or libcamera. Received: ", pixel_format);
     if (size[0] == 0 || bits == 0 || pattern < 0 || blacks == 0)
         return refuse("State the size, bits, pattern and black level", "");
     if (blacks != 1 && blacks != (pattern ? 4 : 3))
@@ -86,9 +121,9 @@ bool parse_frame_options(int count, char **options, cc_frame *frame)
 
     if (packed)
         frame->format = bits == 10 ? CC_RAW10 : bits == 12 ? CC_RAW12 : CC_RAW14;
-    else if (pattern)
+    else if (pattern && !pixel_format)
         frame->format = bits <= 8 ? CC_BAYER8 : is_big ? CC_BAYER16_BE : CC_BAYER16;
-    else
+    else if (!pattern)
         frame->format = bits <= 8 ? CC_RGB8 : is_big ? CC_RGB16_BE : CC_RGB16;
     frame->pattern = (cc_pattern)pattern;
     frame->width = (int)size[0];

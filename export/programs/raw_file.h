@@ -6,7 +6,7 @@
 
 #define RAW_FILE_OPTIONS \
     "--size WxH --bits N --pattern RGGB|GRBG|GBRG|BGGR|RGGB_2X2|...|RGB --black-level N[,N...] [--white-level N] " \
-    "[--packed] [--stride BYTES] [--byte-order little|big]"
+    "[--packed] [--stride BYTES] [--byte-order little|big] [--pixel-format BayerRG12p|SRGGB10_CSI2P|...]"
 
 /* Fill in all of a frame but its data. */
 bool parse_frame_options(int count, char **options, cc_frame *frame);

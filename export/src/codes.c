@@ -33,8 +33,8 @@ CC_SPECIALIZED void read_chunk(cc_format format, const uint8_t *restrict stored,
 {
     if (format == CC_RAW10 || format == CC_RAW12)
         unpack_chunk(format == CC_RAW10 ? 4 : 2, stored, codes);
-    else if (format == CC_RAW14)
-        for (size_t first = 0; first < CHUNK; first += 4, stored += 7) {
+    else if (cc_bits(format) % 8)
+        for (size_t first = 0; first < CHUNK; first += 4, stored += cc_bits(format) / 2) {
             codes[first] = code_at(format, stored, 0), codes[first + 1] = code_at(format, stored, 1);
             codes[first + 2] = code_at(format, stored, 2), codes[first + 3] = code_at(format, stored, 3);
         }
@@ -59,13 +59,14 @@ const uint8_t *cc_read_words(const cc_view *view, int y, unsigned first, unsigne
     const uint8_t *stored = row_at(view, y) + first * (unsigned)cc_bits(view->format) / 8;
     if (view->format == CC_BAYER16 || view->format == CC_RGB16)
         return stored;
-    if (view->format == CC_RAW10)
-        read_codes(CC_RAW10, stored, count, room);
-    else if (view->format == CC_RAW12)
-        read_codes(CC_RAW12, stored, count, room);
-    else if (view->format == CC_RAW14)
-        read_codes(CC_RAW14, stored, count, room);
-    else if (cc_bits(view->format) == 8)
+#define READ_IF(FORMAT) \
+    if (view->format == FORMAT) { \
+        read_codes(FORMAT, stored, count, room); \
+        return (const uint8_t *)room; \
+    }
+    READ_IF(CC_RAW10) READ_IF(CC_RAW12) READ_IF(CC_RAW14) READ_IF(CC_BAYER10P) READ_IF(CC_BAYER12P)
+    READ_IF(CC_BAYER14P) READ_IF(CC_BAYER10_PACKED) READ_IF(CC_BAYER12_PACKED)
+    if (cc_bits(view->format) == 8)
         read_codes(CC_BAYER8, stored, count, room);
     else
         read_codes(CC_BAYER16_BE, stored, count, room);

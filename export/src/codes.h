@@ -18,6 +18,22 @@ CC_SPECIALIZED uint16_t code_at(cc_format format, const uint8_t *row, size_t ind
         uint32_t low_bits = row[4] | (uint32_t)row[5] << 8 | (uint32_t)row[6] << 16;
         return (uint16_t)((uint32_t)row[index % 4] << 6 | (low_bits >> (index % 4 * 6) & 63));
     }
+    case CC_BAYER10P:
+    case CC_BAYER12P:
+    case CC_BAYER14P: {
+        /* One stream of bits, lowest first. Only 14 bits can reach into a third byte. */
+        size_t bits = (size_t)cc_bits(format), skipped = index * bits % 8;
+        row += index * bits / 8;
+        uint32_t stream = row[0] | (uint32_t)row[1] << 8 | (bits == 14 && skipped > 2 ? (uint32_t)row[2] << 16 : 0);
+        return (uint16_t)(stream >> skipped & ((1u << bits) - 1));
+    }
+    case CC_BAYER10_PACKED:
+    case CC_BAYER12_PACKED: {
+        /* Two high bytes, and between them a nibble of low bits for each. */
+        int low_bits = format == CC_BAYER10_PACKED ? 2 : 4;
+        row += index / 2 * 3;
+        return (uint16_t)(row[index % 2 * 2] << low_bits | (row[1] >> (index % 2 * 4) & ((1 << low_bits) - 1)));
+    }
     case CC_BAYER8:
     case CC_RGB8:
         return row[index];

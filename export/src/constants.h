@@ -21,7 +21,7 @@
 /* cc_sdk/frames/statistics.py */
 #define ROUNDING 1.001f
 
-/* cc_sdk/frames/reduction.py */
+/* cc_sdk/frames/thumbnailing.py */
 #define SAMPLES_PER_CELL 3
 #define LEAST_UNCLIPPED_SHARE 0.01
 
@@ -120,34 +120,38 @@
 #define LAMP_KELVIN 4000.0f
 #define DAYLIGHT_KELVIN 5000.0f
 
+/* cc_sdk/estimation/tracking/glance.py */
+#define GLANCE_SAMPLES_PER_AXIS 48
+#define TILE_SIDE 4
+#define WITNESS_TILES 3
+#define FEWEST_COMPARED_CELLS 8
+#define FLAT 0.005f
+
 /* cc_sdk/estimation/tracking/light_filter.py */
 #define FRAME_INTERVAL_S 0.03333333333333333
 #define LONGEST_INTERVAL_S 1000000.0
 #define FASTEST_SPEED 100.0
-#define STEADY_S 8.0
-#define GLIDE_S 0.1
-#define JITTER_S 0.5
-#define SMALL_GLIDE_DEG 0.4
-#define LEAST_PACE 0.15
-#define CONFIRM_S 0.44
-#define SCATTER 0.35
-#define JUMP_DEG 0.8
-#define CREEP_DEG 4.0
-#define JUMP_JITTERS 4.0
-#define ALERT_S 0.51
-#define JUMP_TRUST 0.15
-#define CREEP_TRUST 1.0
-#define SURE_ERRORS 3.0
-#define REST_DEG 0.25
-#define REST_S 1.29
-#define NEAR_DEG 0.4
-#define RECENT_S 0.1
-#define REST_MEAN_S 0.5
+#define LIGHT_SCATTERS 0.55
+#define LIGHT_TEXTURE 0.4
+#define NEW_VIEW 0.5
+#define NOVELTY_POWER 5
+#define MOST_NOVELTY 2.0
+#define SCATTER_AS_TEXTURE 2.5
+#define LIGHT_NOVELTY 0.15
+#define CAMERA_NOVELTY 0.01
+#define SPENDING_S 0.25
+#define DUE_NOVELTY 0.1
+#define DUE_S 0.99
+#define VIEW_WEIGHT 0.3
+#define VIEW_VARIANCE 0.5
+#define SURPRISE 3.0
+#define SURPRISE_GAIN 2.0
 #define DOUBTFUL_DEG 15.0
-#define ARRIVED_DEG 0.3
-#define AGREEING_DEG 1.0
 #define USUAL_ERROR_DEG 2.0
 #define LEAST_ERROR_DEG 0.5
 #define MOST_ERROR_DEG 180.0
+#define GLIDE_S 0.03333333333333333
+#define ARRIVED_DEG 0.3
+#define AT_REST 1e-05
 
 #endif

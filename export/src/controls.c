@@ -111,18 +111,6 @@ cc_status cc_apply_controls(const cc_camera *camera, const cc_controls *controls
     return CC_OK;
 }
 
-cc_status cc_limit_tint(const cc_camera *camera, const cc_controls *controls, float illuminant[3])
-{
-    cc_white found = {0, 0};
-    cc_status status = locate(camera, controls, illuminant, &found);
-    if (status != CC_OK || !controls || !limits_tint(controls))
-        return status;
-    cc_white white = {found.mired, clamp(found.duv, controls->duv_range, INSIDE_DUV)};
-    if (!is_same(white, found))
-        write_light(camera, controls, white, illuminant);
-    return CC_OK;
-}
-
 cc_status cc_light_at(const cc_camera *camera, float cct_kelvin, float duv, float illuminant[3])
 {
     float light[3];

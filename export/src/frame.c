@@ -5,7 +5,7 @@
 
 static cc_status view_layout(const cc_frame *frame, cc_view *view)
 {
-    if (frame->format < CC_BAYER16 || frame->format > CC_RGB16_BE)
+    if (frame->format < CC_BAYER16 || frame->format > CC_BAYER12_PACKED)
         return CC_ERROR_LAYOUT;
     bool is_rgb = frame->format == CC_RGB16 || frame->format == CC_RGB8 || frame->format == CC_RGB16_BE;
     if (!is_rgb && (frame->pattern < CC_RGGB || frame->pattern > CC_BGGR_4X4))
@@ -47,7 +47,8 @@ static cc_status view_levels(const cc_frame *frame, cc_view *view)
         view->highest_black = cc_max(view->highest_black, view->site_black[site]);
     }
     view->span = frame->white_level - view->highest_black;
-    float most = view->curve ? 2 * view->curve[view->last_code] : (float)(1L << cc_bits(view->format));
+    int depth = view->format == CC_BAYER10_PACKED ? 10 : cc_bits(view->format);
+    float most = view->curve ? 2 * view->curve[view->last_code] : (float)(1L << depth);
     bool has_span = view->has_whole_values ? view->span >= 1 : view->span > 0;
     return has_span && frame->white_level <= most ? CC_OK : CC_ERROR_LEVELS;
 }

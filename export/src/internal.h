@@ -96,12 +96,15 @@ cc_status cc_view_frame(const cc_frame *frame, const cc_corrections *corrections
 /* curve.c */
 cc_status cc_view_curve(const cc_corrections *corrections, cc_view *view);
 
-/* shading.c. The corner nodes sit on the corner pixels. */
+/* map.c. The corner nodes sit on the corner pixels. */
 cc_status cc_view_map(const cc_shading *shading, int height, int width, cc_map *map);
+
+/* shading.c */
 cc_status cc_shading_for_survey(const cc_shading_tables *tables, const cc_sensor_mode *mode, const cc_survey *survey,
                                 float *gains, size_t gains_count, cc_shading *shading);
 
-/* statistics.c: a zone's mean raw colour. */
+/* statistics.c. The view refers to `zones`, and a zone's colour is its mean in raw RGB. */
+cc_status cc_view_statistics(const cc_statistics *statistics, cc_zones *zones, cc_view *view);
 void cc_zone_at(const cc_zones *zones, int row, int column, float rgb[3]);
 
 /* codes.c. A row has `width` codes for a mosaic, and three times that for RGB. `first` and `count` keep packed groups
@@ -128,10 +131,19 @@ float cc_highlight_level(const cc_grid *grid, const cc_survey *survey);
 /* cells.c: the mean of the samples under `limit` in each cell, over the span. Returns how many samples those were. */
 double cc_average_cells(const cc_grid *grid, float limit, float *tensor, int height, int width);
 
-/* thumbnail.c: all of it, and its steps around a survey. */
-cc_status cc_view_thumbnail(const cc_view *view, float *tensor, int height, int width);
+/* thumbnail.c: its steps before and after a survey. */
 cc_grid cc_thumbnail_grid(const cc_view *view, int height, int width);
 cc_status cc_grid_thumbnail(const cc_grid *grid, const cc_survey *survey, float *tensor, int height, int width);
+
+/* glance.c. The fields of a change are those of `Change` in cc_sdk/estimation/tracking/glance.py. */
+typedef struct {
+    double texture;
+    cc_chroma shift;
+    double scatter;
+} cc_change;
+
+void cc_glance_at(const cc_view *view, cc_glance *glance);
+cc_change cc_compare_glances(const cc_glance *earlier, const cc_glance *later);
 
 /* check_pattern.c */
 cc_grid cc_cells_of(const cc_grid *grid);
@@ -158,6 +170,7 @@ static inline int cc_least(int a, int b) { return a < b ? a : b; }
 static inline int cc_most(int a, int b) { return a > b ? a : b; }
 static inline float cc_blend(float first, float second, float share) { return first + share * (second - first); }
 
+/* The bits that a value takes up in a row. */
 static inline int cc_bits(cc_format format)
 {
     switch (format) {
@@ -165,10 +178,15 @@ static inline int cc_bits(cc_format format)
     case CC_RGB8:
         return 8;
     case CC_RAW10:
+    case CC_BAYER10P:
         return 10;
     case CC_RAW12:
+    case CC_BAYER12P:
+    case CC_BAYER10_PACKED:
+    case CC_BAYER12_PACKED:
         return 12;
     case CC_RAW14:
+    case CC_BAYER14P:
         return 14;
     default:
         return 16;

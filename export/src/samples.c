@@ -164,6 +164,8 @@ void cc_read_units(const cc_grid *grid, int row, int column, int count, cc_unit 
     }
     READ_IF(CC_BAYER16, 1) READ_IF(CC_RAW10, 1) READ_IF(CC_RAW12, 1) READ_IF(CC_RAW14, 1) READ_IF(CC_BAYER8, 1)
     READ_IF(CC_RGB16, 1) READ_IF(CC_RGB8, 1) READ_IF(CC_BAYER16, 2) READ_IF(CC_RAW10, 2)
+    READ_IF(CC_BAYER10P, 1) READ_IF(CC_BAYER12P, 1) READ_IF(CC_BAYER14P, 1) READ_IF(CC_BAYER10_PACKED, 1)
+    READ_IF(CC_BAYER12_PACKED, 1)
     for (; count > 0; count--, x += grid->column_step)
         *units++ = read_unusual(view, y, x);
 }

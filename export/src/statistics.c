@@ -74,28 +74,28 @@ static void place_on_zones(cc_map *map, int rows, int columns)
     map->scale[1] = (float)(map->columns - 1) / (float)columns;
 }
 
-cc_status cc_statistics_thumbnail(const cc_statistics *statistics, float *tensor, int height, int width)
+cc_status cc_view_statistics(const cc_statistics *statistics, cc_zones *zones, cc_view *view)
 {
-    cc_zones zones = {.given = statistics, .clips = {true, true}};
-    if (!statistics || !statistics->sums || !statistics->counts || !take_gains_and_matrix(statistics, &zones))
+    *zones = (cc_zones){.given = statistics, .clips = {true, true}};
+    if (!statistics || !statistics->sums || !statistics->counts || !take_gains_and_matrix(statistics, zones))
         return CC_ERROR_ARGUMENT;
     int rows = statistics->rows, columns = statistics->columns;
     if (rows < 1 || rows > MOST_ZONES_PER_AXIS || columns < 1 || columns > MOST_ZONES_PER_AXIS)
         return CC_ERROR_ARGUMENT;
     if (!(statistics->white_level > 0) || !isfinite(statistics->white_level))
         return CC_ERROR_LEVELS;
-    cc_view view = {.zones = &zones, .width = columns, .height = rows, .block = 1, .period = 1, .sites = 3};
-    view.span = statistics->white_level;
-    cc_status status = cc_view_map(&statistics->shading, rows, columns, &view.map);
+    *view = (cc_view){.zones = zones, .width = columns, .height = rows, .block = 1, .period = 1, .sites = 3};
+    view->span = statistics->white_level;
+    cc_status status = cc_view_map(&statistics->shading, rows, columns, &view->map);
     if (status != CC_OK)
         return status;
-    place_on_zones(&view.map, rows, columns);
+    place_on_zones(&view->map, rows, columns);
     /* An ISP may clip after either step. Where it shows values over white, it has room and does not. */
     for (size_t zone = 0; zone < (size_t)rows * (size_t)columns; zone++) {
         float balanced[3], largest[2];
-        measure(&zones, zone, balanced, largest);
+        measure(zones, zone, balanced, largest);
         for (int step = 0; step < 2; step++)
-            zones.clips[step] = zones.clips[step] && largest[step] <= ROUNDING * statistics->white_level;
+            zones->clips[step] = zones->clips[step] && largest[step] <= ROUNDING * statistics->white_level;
     }
-    return cc_view_thumbnail(&view, tensor, height, width);
+    return CC_OK;
 }

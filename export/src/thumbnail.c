@@ -79,7 +79,7 @@ cc_status cc_grid_thumbnail(const cc_grid *grid, const cc_survey *survey, float 
     return status;
 }
 
-cc_status cc_view_thumbnail(const cc_view *view, float *tensor, int height, int width)
+static cc_status view_thumbnail(const cc_view *view, float *tensor, int height, int width)
 {
     if (!tensor || height < 1 || width < 1 || height > LONGEST_SIDE || width > LONGEST_SIDE)
         return CC_ERROR_ARGUMENT;
@@ -93,10 +93,18 @@ cc_status cc_thumbnail_with(const cc_frame *frame, const cc_corrections *correct
 {
     cc_view view;
     cc_status status = cc_view_frame(frame, corrections, &view);
-    return status == CC_OK ? cc_view_thumbnail(&view, tensor, height, width) : status;
+    return status == CC_OK ? view_thumbnail(&view, tensor, height, width) : status;
 }
 
 cc_status cc_thumbnail(const cc_frame *frame, float *tensor, int height, int width)
 {
     return cc_thumbnail_with(frame, NULL, tensor, height, width);
+}
+
+cc_status cc_statistics_thumbnail(const cc_statistics *statistics, float *tensor, int height, int width)
+{
+    cc_zones zones;
+    cc_view view;
+    cc_status status = cc_view_statistics(statistics, &zones, &view);
+    return status == CC_OK ? view_thumbnail(&view, tensor, height, width) : status;
 }

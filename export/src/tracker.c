@@ -1,14 +1,38 @@
-/* Filtering over time. It mirrors cc_sdk/estimation/tracking/light_filter.py. */
+/* Following the light. It mirrors cc_sdk/estimation/tracking/light_filter.py, which explains the method. */
 #include <math.h>
-#include <string.h>
 
 #include "internal.h"
 
 #define DEGREES_PER_RADIAN 57.29577951308232
 
 static double share_of(double interval_s, double time_constant_s) { return -expm1(-interval_s / time_constant_s); }
-static double dot(const double a[3], const double b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 static double speed_of(const cc_tracker *tracker) { return tracker->speed > 0 ? tracker->speed : 1; }
+static bool is_frozen(const cc_tracker *tracker) { return tracker->locked && tracker->started; }
+static double size_of(cc_chroma chroma) { return hypot(chroma.red, chroma.blue); }
+
+static cc_chroma plus(cc_chroma chroma, double times, cc_chroma other)
+{
+    return (cc_chroma){chroma.red + times * other.red, chroma.blue + times * other.blue};
+}
+
+static double distance_deg(cc_chroma difference)
+{
+    double red = difference.red, blue = difference.blue;
+    return DEGREES_PER_RADIAN * sqrt(2 * (red * red - red * blue + blue * blue)) / 3;
+}
+
+static cc_chroma to_chroma(const float rgb[3])
+{
+    double least = CHANNEL_FLOOR * cc_max(rgb[0], cc_max(rgb[1], rgb[2])), green = fmax(rgb[1], least);
+    return (cc_chroma){log(fmax(rgb[0], least) / green), log(fmax(rgb[2], least) / green)};
+}
+
+static void to_rgb(cc_chroma light, float rgb[3])
+{
+    const double logs[3] = {light.red, 0, light.blue}, top = fmax(fmax(light.red, light.blue), 0);
+    for (int color = 0; color < 3; color++)
+        rgb[color] = cc_max((float)exp(logs[color] - top), CHANNEL_FLOOR);
+}
 
 static bool can_advance(const cc_tracker *tracker, double interval_s)
 {
@@ -16,149 +40,180 @@ static bool can_advance(const cc_tracker *tracker, double interval_s)
            interval_s <= LONGEST_INTERVAL_S;
 }
 
-static double angle_deg(const double a[3], const double b[3])
+static void advance(cc_tracker *tracker, double interval_s)
 {
-    return DEGREES_PER_RADIAN * acos(fmin(dot(a, b) / sqrt(dot(a, a) * dot(b, b)), 1));
+    if (!tracker->started || tracker->holding)
+        return;
+    tracker->since_estimate_s += interval_s;
+    cc_chroma ahead = plus(tracker->light, -1, tracker->output);
+    if (size_of(ahead) > AT_REST)
+        tracker->output = plus(tracker->output, share_of(interval_s, GLIDE_S), ahead);
 }
 
-static void move_towards(double rgb[3], const double target[3], double share)
+static void compare_with_key(cc_tracker *tracker)
 {
-    for (int color = 0; color < 3; color++)
-        rgb[color] += share * (target[color] - rgb[color]);
+    cc_look *look = &tracker->look;
+    if (!tracker->has_key) {
+        look->shift = (cc_chroma){0, 0}, look->scatter = 0, look->renews_key = true;
+        look->novelty = fmin(tracker->novelty + CAMERA_NOVELTY, MOST_NOVELTY);
+        return;
+    }
+    cc_change change = cc_compare_glances(&tracker->key, &look->glance);
+    look->scatter = change.scatter;
+    look->shift = plus(change.shift, -1, tracker->followed);
+    if (change.texture >= LIGHT_TEXTURE || size_of(look->shift) <= LIGHT_SCATTERS * change.scatter)
+        look->shift = (cc_chroma){0, 0};
+    double views = fmin(fmax(change.texture, SCATTER_AS_TEXTURE * change.scatter), 1) / NEW_VIEW;
+    look->renews_key = views >= 0.5;
+    double novelty = LIGHT_NOVELTY * size_of(look->shift) + look->renews_key * pow(views, NOVELTY_POWER);
+    look->novelty = fmin(tracker->novelty + novelty, MOST_NOVELTY);
 }
 
-static cc_average empty_average(const double rgb[3]) { return (cc_average){{rgb[0], rgb[1], rgb[2]}, 0, 0}; }
-
-static void add(cc_average *average, const double rgb[3], double weight, double interval_s, double memory_s)
+static void take_look(cc_tracker *tracker)
 {
-    average->age_s += interval_s;
-    bool is_young = average->age_s < CONFIRM_S + interval_s;
-    double share = is_young ? interval_s / average->age_s : share_of(interval_s, memory_s);
-    average->weight += share * (weight - average->weight);
-    move_towards(average->rgb, rgb, share * weight / average->weight);
+    const cc_look *look = &tracker->look;
+    tracker->light = plus(tracker->light, 1, look->shift);
+    tracker->followed = plus(tracker->followed, 1, look->shift);
+    tracker->novelty = look->novelty;
+    tracker->holding = false;
+    if (!look->renews_key)
+        return;
+    double error_deg = distance_deg((cc_chroma){size_of(tracker->followed) > 0 ? look->scatter : 0, 0});
+    tracker->variance += error_deg * error_deg;
+    tracker->key = look->glance, tracker->has_key = true, tracker->followed = (cc_chroma){0, 0};
 }
 
-static double trusted_s(const cc_average *average, double trusted_weight)
+static cc_status look_at_view(cc_tracker *tracker, const cc_view *view, double interval_s)
 {
-    return average->age_s * fmin(1, average->weight / trusted_weight);
+    cc_look *look = &tracker->look;
+    /* The time of a frame that never got its estimate still passes. */
+    look->interval_s = (look->needs_estimate ? look->interval_s : 0) + speed_of(tracker) * interval_s;
+    look->needs_estimate = false;
+    if (is_frozen(tracker))
+        return CC_OK;
+    cc_glance_at(view, &look->glance);
+    compare_with_key(tracker);
+    double waited_s = tracker->since_estimate_s + look->interval_s;
+    look->needs_estimate = !tracker->started || tracker->holding || waited_s > DUE_S ||
+                           look->novelty * share_of(waited_s, SPENDING_S) > DUE_NOVELTY;
+    if (!look->needs_estimate) {
+        take_look(tracker);
+        advance(tracker, look->interval_s);
+    }
+    return CC_OK;
 }
 
-static void start(cc_tracker *tracker, const double rgb[3], double weight)
+cc_status cc_tracker_look(cc_tracker *tracker, const cc_frame *frame, const cc_corrections *corrections,
+                          double interval_s)
 {
-    memcpy(tracker->rgb, rgb, sizeof tracker->rgb);
-    memcpy(tracker->previous, rgb, sizeof tracker->previous);
-    memcpy(tracker->recent, rgb, sizeof tracker->recent);
-    tracker->steady = tracker->run = tracker->rest = empty_average(rgb);
-    add(&tracker->steady, rgb, weight, speed_of(tracker) * FRAME_INTERVAL_S, STEADY_S);
+    cc_view view;
+    cc_status status = can_advance(tracker, interval_s) ? cc_view_frame(frame, corrections, &view) : CC_ERROR_ARGUMENT;
+    return status == CC_OK ? look_at_view(tracker, &view, interval_s) : status;
+}
+
+cc_status cc_tracker_look_at_statistics(cc_tracker *tracker, const cc_statistics *statistics, double interval_s)
+{
+    cc_zones zones;
+    cc_view view;
+    if (!can_advance(tracker, interval_s))
+        return CC_ERROR_ARGUMENT;
+    cc_status status = cc_view_statistics(statistics, &zones, &view);
+    return status == CC_OK ? look_at_view(tracker, &view, interval_s) : status;
+}
+
+bool cc_tracker_needs_estimate(const cc_tracker *tracker)
+{
+    return tracker && tracker->look.needs_estimate && !is_frozen(tracker);
+}
+
+static void start(cc_tracker *tracker, cc_chroma light, double error_deg)
+{
+    double spent = MOST_NOVELTY * share_of(FRAME_INTERVAL_S, SPENDING_S);
+    tracker->output = tracker->light = light;
+    tracker->novelty = MOST_NOVELTY - spent;
+    tracker->variance = error_deg * error_deg / (VIEW_WEIGHT * spent);
     tracker->started = true;
 }
 
-static void follow_runs(cc_tracker *tracker, const double rgb[3], double weight, double interval_s)
+static void correct(cc_tracker *tracker, cc_chroma light, double error_deg)
 {
-    cc_average *steady = &tracker->steady, *run = &tracker->run;
-    double step = angle_deg(rgb, tracker->previous), distance = angle_deg(rgb, steady->rgb);
-    if (step > fmax(JUMP_DEG, fmax(JUMP_JITTERS * tracker->jitter_deg, distance / 2)))
-        tracker->alert_s = ALERT_S;
-    else if (distance <= JUMP_DEG)
-        tracker->alert_s = fmax(tracker->alert_s - interval_s, 0);
-    tracker->jitter_deg += share_of(interval_s, JITTER_S) * (fmin(step, JUMP_DEG) - tracker->jitter_deg);
-    memcpy(tracker->previous, rgb, sizeof tracker->previous);
-
-    add(steady, rgb, weight, interval_s, STEADY_S);
-    bool is_alert = tracker->alert_s > 0, is_away = distance > (is_alert ? JUMP_DEG : CREEP_DEG);
-    if (!is_away || angle_deg(rgb, run->rgb) > fmax(SCATTER * distance, JUMP_JITTERS * tracker->jitter_deg / 2))
-        *run = empty_average(rgb);
-    if (!is_away)
-        return;
-    add(run, rgb, weight, run->age_s > 0 ? interval_s : interval_s / 2, STEADY_S);
-    double trusted_weight = (is_alert ? JUMP_TRUST : CREEP_TRUST) * steady->weight;
-    trusted_weight = fmin(trusted_weight, SURE_ERRORS * SURE_ERRORS / (distance * distance));
-    if (trusted_s(run, trusted_weight) >= CONFIRM_S) {
-        *steady = *run;
-        *run = empty_average(rgb);
-        tracker->alert_s = ALERT_S;
-    }
+    double interval_s = tracker->look.interval_s, error_variance = error_deg * error_deg;
+    double spent = tracker->novelty * share_of(tracker->since_estimate_s + interval_s, SPENDING_S);
+    if (tracker->novelty - spent < 2 * DUE_NOVELTY)
+        spent = tracker->novelty;
+    cc_chroma difference = plus(light, -1, tracker->light);
+    double distance = distance_deg(difference);
+    double excess = distance * distance - SURPRISE * (tracker->variance + error_variance);
+    tracker->novelty -= spent;
+    tracker->surprise = fmax(tracker->surprise * exp(-spent), SURPRISE_GAIN * excess);
+    tracker->variance += spent * (VIEW_VARIANCE + tracker->surprise);
+    double weight = tracker->variance * VIEW_WEIGHT * spent, gain = weight / (weight + error_variance);
+    tracker->light = plus(tracker->light, gain, difference);
+    tracker->variance *= 1 - gain;
+    tracker->last_step_deg = gain * distance;
+    advance(tracker, interval_s);
+    tracker->since_estimate_s = 0;
 }
 
-static void follow_rest(cc_tracker *tracker, const double rgb[3], double weight, double interval_s)
-{
-    cc_average *steady = &tracker->steady, *rest = &tracker->rest;
-    move_towards(tracker->recent, rgb, share_of(interval_s, RECENT_S));
-    if (angle_deg(tracker->recent, rest->rgb) > fmax(REST_DEG, tracker->jitter_deg))
-        *rest = empty_average(rgb);
-    add(rest, rgb, weight, interval_s, REST_MEAN_S);
-    double rested_s = tracker->alert_s > 0 ? trusted_s(rest, JUMP_TRUST * steady->weight) : rest->age_s;
-    double distance = angle_deg(rest->rgb, steady->rgb);
-    if (rested_s >= REST_S && distance > NEAR_DEG)
-        move_towards(steady->rgb, rest->rgb, share_of(interval_s, GLIDE_S) * (1 - NEAR_DEG / distance));
-}
-
-static void observe(cc_tracker *tracker, const double rgb[3], double weight, double interval_s)
-{
-    const double doubtful_weight = 1 / (DOUBTFUL_DEG * DOUBTFUL_DEG);
-    const cc_average known = tracker->steady;
-    if (weight <= doubtful_weight && doubtful_weight < known.weight) {
-        rgb = known.rgb;
-        weight = known.weight;
-    }
-    follow_runs(tracker, rgb, weight, interval_s);
-    follow_rest(tracker, rgb, weight, interval_s);
-}
-
-static void advance(cc_tracker *tracker, double interval_s)
-{
-    if (tracker->alert_s <= 0)
-        interval_s *= fmin(fmax(angle_deg(tracker->rgb, tracker->steady.rgb) / SMALL_GLIDE_DEG, LEAST_PACE), 1);
-    move_towards(tracker->rgb, tracker->steady.rgb, share_of(interval_s, GLIDE_S));
-}
-
-cc_status cc_tracker_update(cc_tracker *tracker, const float illuminant[3], float expected_error_deg, double interval_s)
+cc_status cc_tracker_add_estimate(cc_tracker *tracker, const float illuminant[3], float expected_error_deg)
 {
     float light[3];
-    if (!can_advance(tracker, interval_s))
-        return CC_ERROR_ARGUMENT;
     if (!cc_plausible_light(illuminant, light) || !isfinite(expected_error_deg)) {
         cc_tracker_hold(tracker);
         return CC_ERROR_ARGUMENT;
     }
-    double rgb[3] = {light[0], light[1], light[2]}, length = sqrt(dot(rgb, rgb));
-    for (int color = 0; color < 3; color++)
-        rgb[color] /= length;
+    if (!cc_tracker_needs_estimate(tracker))
+        return CC_ERROR_ARGUMENT;
     double error_deg = expected_error_deg > 0 ? expected_error_deg : USUAL_ERROR_DEG;
     error_deg = fmin(fmax(error_deg, LEAST_ERROR_DEG), MOST_ERROR_DEG);
-    interval_s *= speed_of(tracker);
-    double weight = 1 / (error_deg * error_deg), since_estimate_s = tracker->skipped_s + interval_s;
-
-    if (!tracker->started) {
-        start(tracker, rgb, weight);
-    } else if (!tracker->locked) {
-        if (since_estimate_s > 0)
-            observe(tracker, rgb, weight, since_estimate_s);
-        advance(tracker, interval_s);
+    tracker->expected_error_deg = expected_error_deg;
+    if (tracker->sure && error_deg >= DOUBTFUL_DEG) {
+        cc_tracker_hold(tracker);
+        return CC_OK;
     }
-    tracker->skipped_s = 0;
-    tracker->holding = false;
+    tracker->sure |= error_deg < DOUBTFUL_DEG;
+    tracker->look.needs_estimate = false;
+    take_look(tracker);
+    (tracker->started ? correct : start)(tracker, to_chroma(light), error_deg);
     return CC_OK;
 }
 
 void cc_tracker_hold(cc_tracker *tracker)
 {
-    if (tracker) {
-        tracker->skipped_s = 0;
-        tracker->holding = true;
-    }
+    if (tracker && !is_frozen(tracker))
+        tracker->holding = true, tracker->look.needs_estimate = false;
 }
 
 cc_status cc_tracker_skip(cc_tracker *tracker, double interval_s)
 {
     if (!can_advance(tracker, interval_s))
         return CC_ERROR_ARGUMENT;
-    if (tracker->locked)
-        return CC_OK;
-    interval_s *= speed_of(tracker);
-    tracker->skipped_s += interval_s;
-    if (tracker->started && !tracker->holding)
-        advance(tracker, interval_s);
+    if (!is_frozen(tracker))
+        advance(tracker, speed_of(tracker) * interval_s);
+    return CC_OK;
+}
+
+static bool carry(const float matrix[9], cc_chroma *light)
+{
+    float rgb[3], seen[3];
+    to_rgb(*light, rgb);
+    for (int row = 0; row < 3; row++)
+        seen[row] = matrix[3 * row] * rgb[0] + matrix[3 * row + 1] * rgb[1] + matrix[3 * row + 2] * rgb[2];
+    if (!isfinite(seen[0] + seen[1] + seen[2]) || cc_max(seen[0], cc_max(seen[1], seen[2])) <= 0)
+        return false;
+    *light = to_chroma(seen);
+    return true;
+}
+
+cc_status cc_tracker_carry_over(cc_tracker *tracker, const float matrix[9])
+{
+    if (!tracker || !matrix)
+        return CC_ERROR_ARGUMENT;
+    cc_chroma light = tracker->light, output = tracker->output;
+    if (!carry(matrix, &light) || !carry(matrix, &output))
+        return CC_ERROR_ARGUMENT;
+    tracker->light = light, tracker->output = output;
+    tracker->has_key = tracker->look.needs_estimate = false;
     return CC_OK;
 }
 
@@ -166,9 +221,8 @@ bool cc_tracker_illuminant(const cc_tracker *tracker, float illuminant[3])
 {
     if (!tracker || !illuminant || !tracker->started)
         return false;
-    double length = sqrt(dot(tracker->rgb, tracker->rgb));
-    for (int color = 0; color < 3; color++)
-        illuminant[color] = (float)(tracker->rgb[color] / length);
+    to_rgb(tracker->output, illuminant);
+    cc_to_unit_length(illuminant);
     return true;
 }
 
@@ -176,6 +230,6 @@ bool cc_tracker_converged(const cc_tracker *tracker)
 {
     if (!tracker || !tracker->started)
         return false;
-    return tracker->locked || (angle_deg(tracker->rgb, tracker->steady.rgb) <= ARRIVED_DEG &&
-                               angle_deg(tracker->rgb, tracker->recent) <= AGREEING_DEG);
+    double ahead_deg = distance_deg(plus(tracker->light, -1, tracker->output));
+    return tracker->locked || fmax(ahead_deg, tracker->last_step_deg) <= ARRIVED_DEG;
 }

@@ -1,127 +1,156 @@
 import numpy as np
 import pytest
 
-from cc_sdk import Camera, CCError, Estimate, Estimator, Frame, Tracker
-from cc_sdk.color import angle_deg
+from cc_sdk import Camera, CCError, Estimate, Estimator, Frame, Tracker, tone
+from cc_sdk.color import angle_deg, linear_to_srgb
+from tests.estimation.streams import DAY, TUNGSTEN, Scripted, filmed, follow, room, with_shirt
 from tests.frames.scenes import codes, scene
 
-DAY, TUNGSTEN = np.array([0.45, 1, 0.75]), np.array([0.85, 1, 0.35])
 LEVELS = {"black_level": 64, "white_level": 1023}
-
-
-def told(rgb, error=2.0, fallback=None):
-    return Estimate(rgb, "told", expected_error_deg=error, fallback=fallback)
-
-
-def echo(estimate, **options):
-    return estimate
-
-
-def follow(estimates, fps=None, every=1, speed=1):
-    tracker = Tracker(echo, every, speed)
-    return np.array([tracker.update(e, fps and 100 + index / fps).rgb for index, e in enumerate(estimates)])
-
-
-def noisy(rgb, count, sigma=0.01, seed=0):
-    return [told(rgb * gains) for gains in 1 + sigma * np.random.default_rng(seed).standard_normal((count, 3))]
-
-
-def steps(path):
-    return angle_deg(path[1:], path[:-1])
+ROOM, OTHER_ROOM = room(), room(1)
 
 
 def test_the_first_frame_is_followed_at_once():
     estimator, frame = Estimator(camera="nikon_d810"), codes(scene())
-    first, plain = Tracker(estimator).update(frame, **LEVELS), estimator(frame, **LEVELS)
-    assert angle_deg(first, plain) < 1e-9
+    tracker = Tracker(estimator)
+    first, plain = tracker.update(frame, **LEVELS), estimator(frame, **LEVELS)
+    assert angle_deg([first, tracker.unfiltered], plain).max() < 1e-9
     assert (first.model, first.camera, first.fallback) == (plain.model, plain.camera, None)
 
 
-def test_noise_is_cut_to_under_a_tenth():
-    estimates = noisy(DAY, 100)
-    path = follow(estimates)
-    assert steps(path).mean() < 0.1 * steps(np.array(estimates)).mean()
-    assert angle_deg(path[-1], DAY) < 0.3
+def test_a_steady_view_holds_still_and_is_estimated_once_a_second():
+    tracker = Tracker(Scripted())
+    follow([ROOM * DAY] * 60, tracker=tracker)
+    tracker.estimator.calls = 0
+    path = follow([ROOM * DAY] * 90, tracker=tracker)
+    assert tracker.estimator.calls == 3
+    assert angle_deg(path, path[0]).max() < 0.01
+    assert angle_deg(path[0], DAY) < 0.1
 
 
-@pytest.mark.parametrize("every", [1, 3, 5, 10])
-@pytest.mark.parametrize("share", [0.07, 0.15, 0.4, 1])
-def test_a_new_light_is_followed_in_30_frames_without_a_jolt(every, share):
+@pytest.mark.parametrize("every", [1, 3, 10])
+@pytest.mark.parametrize("share", [0.07, 0.4, 1])
+@pytest.mark.parametrize("error", [1, 8])
+def test_a_switch_is_followed_in_five_frames_however_unsure_the_model(every, share, error):
     new = DAY + share * (TUNGSTEN - DAY)
-    path = follow(noisy(DAY, 61, 0.002) + noisy(new, 30, 0.002), every=every)
+    path = follow([ROOM * DAY] * 30 + [0.6 * ROOM * new] * 5, tracker=Tracker(Scripted(error), every))
     assert angle_deg(DAY, new) > 1.5
-    assert angle_deg(path[-1], new) < 1
-    assert steps(path).max() < 0.3 * angle_deg(DAY, new)
+    assert angle_deg(path[-1], new) < 0.3
 
 
-@pytest.mark.parametrize("error", [3, 5, 8])
-def test_a_new_light_is_followed_though_the_model_is_less_sure_of_it(error):
-    assert angle_deg(follow([told(DAY, 1)] * 60 + [told(TUNGSTEN, error)] * 30)[-1], TUNGSTEN) < 1
+@pytest.mark.parametrize("frames", [15, 300])
+def test_a_fade_is_followed_all_the_way(frames):
+    lights = np.array([DAY] * 10 + list(np.linspace(DAY, TUNGSTEN, frames)) + [TUNGSTEN] * 5)
+    errors = angle_deg(follow(ROOM * light for light in lights), lights)
+    assert errors.max() < 0.4 + 15 / frames
+    assert errors[-1] < 0.4
 
 
-@pytest.mark.parametrize("error", [np.nan, np.inf])
-def test_an_expected_error_that_is_no_number_leaves_no_trace(error):
-    path = follow([told(DAY, error)] * 2 + [told(DAY)] * 30 + [told(TUNGSTEN, error), told(DAY)])
-    assert angle_deg(path, DAY).max() < 0.01
+@pytest.mark.parametrize("entry_frames", [1, 30])
+def test_a_shirt_that_stays_for_a_minute_is_ignored_but_a_switch_behind_it_is_not(entry_frames):
+    entering = [with_shirt(ROOM, share) * DAY for share in np.linspace(0, 0.6, entry_frames + 1)]
+    seated, tracker = with_shirt(ROOM, 0.6), Tracker(Scripted())
+    follow([ROOM * DAY] * 45 + entering, tracker=tracker)
+    path = follow([seated * DAY] * 120, fps=2, tracker=tracker)
+    misled_deg = angle_deg(tracker.estimator(seated * DAY), DAY)
+    assert misled_deg > 15
+    assert angle_deg(path, DAY).max() < 0.2
+    # A change of light gives the model a say, so here it has to admit that it is unsure, as the networks do.
+    tracker.estimator.error_deg = 14
+    assert angle_deg(follow([seated * TUNGSTEN] * 45, tracker=tracker)[-1], TUNGSTEN) < misled_deg / 10
 
 
-@pytest.mark.parametrize("frames", [3, 15, 60, 300])
-def test_a_fade_is_followed_too(frames):
-    lights = [DAY] * 30 + list(np.linspace(DAY, TUNGSTEN, frames)) + [TUNGSTEN] * 45
-    assert angle_deg(follow(map(told, lights))[-1], TUNGSTEN) < 1
+@pytest.mark.parametrize(("frames", "expected_errors"), [(1, 0.25), (45, 0.75), (450, 2.5)])
+def test_the_light_of_the_next_room_is_taken_from_the_model(frames, expected_errors):
+    """After a very slow walk, a difference that the model's own error could explain remains."""
+    both = np.hstack([ROOM * DAY, OTHER_ROOM * TUNGSTEN])
+    lefts = [0] * 30 + np.linspace(0, 128, frames + 1).round().astype(int).tolist() + [128] * 45
+    assert angle_deg(follow(both[:, left : left + 128] for left in lefts)[-1], TUNGSTEN) < 2 * expected_errors
 
 
-@pytest.mark.parametrize(("fps", "every", "error"), [(30, 1, 2), (30, 5, 2), (10, 1, 2), (30, 1, 6)])
-@pytest.mark.parametrize("seconds", [0.5, 4, 13])
-@pytest.mark.parametrize("share", [0.05, 0.14, 0.4, 1])
-def test_two_seconds_after_any_fade_little_of_it_is_left(fps, every, error, seconds, share):
-    new = DAY + share * (TUNGSTEN - DAY)
-    progress = np.clip(np.arange(-fps, round((seconds + 2) * fps)) / (seconds * fps), 0, 1)
-    noise = 1 + 0.003 * np.random.default_rng(0).standard_normal((len(progress), 3))
-    estimates = [told((DAY + p * (new - DAY)) * n, 2 + p * (error - 2)) for p, n in zip(progress, noise, strict=True)]
-    assert angle_deg(follow(estimates, fps, every)[-1], new) < 0.7
+def test_a_plain_wall_of_another_colour_is_not_taken_for_a_change_of_light():
+    walls = np.hstack([np.full((96, 128, 3), 0.2), np.full((96, 128, 3), (0.3, 0.2, 0.1))]) * DAY
+    tracker = Tracker(Scripted())
+    follow([ROOM * DAY] * 30, tracker=tracker)
+    tracker.estimator.error_deg = 12
+    path = follow((walls[:, left : left + 128] for left in range(0, 129, 4)), tracker=tracker, noise=0)
+    assert angle_deg(path, DAY).max() < 0.2 * angle_deg(walls[0, -1], DAY)
 
 
-def test_estimates_that_sway_with_the_view_are_not_taken_for_a_fade():
-    estimates = [told(DAY + 0.08 * np.sin(index / 12) * (TUNGSTEN - DAY)) for index in range(300)]
-    assert steps(follow(estimates)).mean() < 0.1 * steps(np.array(estimates)).mean()
+def exposure_steps(index):
+    return ROOM * (1, 0.4, 2.5)[index // 10 % 3]
 
 
-@pytest.mark.parametrize("error", [15, 25, np.inf])
-@pytest.mark.parametrize("stage_light", [(1, 0.05, 0.02), (0.6, 0.1, 1), DAY * [1.1, 1, 1]])
-def test_a_stage_light_is_never_followed_but_the_next_lamp_is(stage_light, error):
-    path = follow([told(DAY, 4)] * 10 + [told(stage_light, error)] * 300 + [told(TUNGSTEN)] * 10, fps=5)
-    assert angle_deg(path[:310], DAY).max() < 0.01
-    assert angle_deg(path[-1], TUNGSTEN) < 0.1
+def rolling_bands(index):
+    return ROOM * (1 + 0.3 * np.sin(np.arange(96) / 6 + index))[:, None, None]
+
+
+def a_screen(index):
+    picture = ROOM.copy()
+    picture[20:70, 30:100] = OTHER_ROOM[20:70, 30:100] * np.random.default_rng(index // 5).uniform(0.2, 3, 3)
+    return picture
+
+
+@pytest.mark.parametrize("surfaces", [exposure_steps, rolling_bands, a_screen])
+def test_what_leaves_the_light_alone_leaves_the_output_alone(surfaces):
+    path = follow([ROOM * DAY] * 45 + [surfaces(index) * DAY for index in range(90)])
+    assert angle_deg(path, DAY).max() < 0.3
+
+
+def test_no_error_builds_up_over_a_thousand_changes_of_light_and_view():
+    rng = np.random.default_rng(0)
+    lights = DAY + rng.random((1000, 1)) * (TUNGSTEN - DAY)
+    path = follow((np.roll(ROOM, index // 2, axis=1) * light for index, light in enumerate(lights)), fps=0.25)
+    errors = angle_deg(path, lights)
+    assert errors[700:].mean() < min(1.5 * errors[100:400].mean(), 0.6)
+
+
+def test_a_photographs_light_is_followed_through_its_tone_curve():
+    def photograph(light):
+        return np.rint(255 * linear_to_srgb(tone.with_shoulder(np.minimum(0.4 * ROOM * light, 1)))).astype(np.uint8)
+
+    estimator, cast = Estimator("gray_world"), np.array([1.4, 1, 0.6])
+    tracker = Tracker(estimator)
+    before = [tracker.update(photograph(1)) for _ in range(45)][-1]
+    after = [tracker.update(photograph(cast)) for _ in range(6)][-1]
+    scaled = cast * tone.without_shoulder(tone.mid_grey(before.rgb))
+    assert angle_deg(after, tone.mid_grey_like(tone.with_shoulder(scaled))) < 0.5
+    assert angle_deg(after, before) > 10
+
+
+@pytest.mark.parametrize("error", [15, np.nan, np.inf])
+def test_a_stage_light_is_never_followed_but_the_next_lamp_is(error):
+    tracker = Tracker(Scripted())
+    follow([ROOM * DAY] * 45, tracker=tracker)
+    tracker.estimator.error_deg = error
+    assert angle_deg(follow([ROOM * (1, 0.1, 0.05)] * 40, tracker=tracker), DAY).max() < 0.1
+    tracker.estimator.error_deg = 2
+    assert angle_deg(follow([ROOM * TUNGSTEN] * 6, tracker=tracker)[-1], TUNGSTEN) < 0.3
 
 
 def test_doubtful_estimates_are_followed_until_there_is_a_better_one():
-    path = follow([told((1, 0.1, 0.1), 20)] * 30 + [told(TUNGSTEN, 20)] * 30 + [told(DAY)] * 30)
-    assert angle_deg(path[[59, 89]], [TUNGSTEN, DAY]).max() < 0.5
+    path = follow([ROOM * DAY] * 5 + [ROOM * TUNGSTEN] * 10, tracker=Tracker(Scripted(20)))
+    assert angle_deg(path[[4, 14]], [DAY, TUNGSTEN]).max() < 0.5
 
 
-@pytest.mark.parametrize("speed", [0.5, 2, 4])
+@pytest.mark.parametrize("speed", [0.1, 0.5])
 def test_speed_divides_the_time_to_settle(speed):
     def frames_to_settle(speed):
-        path = follow([told(DAY)] * 120 + [told(TUNGSTEN)] * 240, fps=120, speed=speed)
-        return (angle_deg(path[120:], TUNGSTEN) > 1).sum()
+        path = follow([ROOM * DAY] * 2 + [ROOM * TUNGSTEN] * 140, 120, Tracker(Scripted(), speed=speed))
+        return (angle_deg(path[2:], TUNGSTEN) > 1).sum()
 
-    assert frames_to_settle(speed) == pytest.approx(frames_to_settle(1) / speed, rel=0.05)
+    assert frames_to_settle(speed) == pytest.approx(frames_to_settle(1) / speed, rel=0.1)
 
 
 def test_converged_is_false_without_a_light_and_from_a_switch_until_the_output_arrives():
-    tracker = Tracker(echo)
+    tracker = Tracker(Scripted())
     assert not tracker.converged
-    tracker.update(told(DAY, fallback="black"))
-    assert not tracker.converged
-    estimates = noisy(DAY, 60, 0.005) + noisy(TUNGSTEN, 60, 0.005)
-    path, states = zip(*((tracker.update(e).rgb, tracker.converged) for e in estimates), strict=True)
-    arrival = states.index(True, 60)
-    assert list(states) == [True] * 60 + [False] * (arrival - 60) + [True] * (120 - arrival)
-    assert arrival < 90
+    frames = filmed([ROOM * 0] + [ROOM * DAY] * 30 + [ROOM * TUNGSTEN] * 30 + [ROOM * DAY])
+    path, states = zip(*((tracker.update(frame).rgb, tracker.converged) for frame in frames), strict=True)
+    arrival = states.index(True, 31)
+    assert list(states) == [False] + [True] * 30 + [False] * (arrival - 31) + [True] * (61 - arrival) + [False]
+    assert 31 < arrival < 37
     assert angle_deg(path[arrival], TUNGSTEN) < 0.5
-    tracker.update(told(DAY))
-    assert not tracker.converged
     tracker.lock()
     assert tracker.converged
     tracker.reset()
@@ -131,42 +160,32 @@ def test_converged_is_false_without_a_light_and_from_a_switch_until_the_output_a
 def test_the_output_keeps_to_the_limits_on_its_way_between_lights():
     camera = Camera.load("nikon_d810")
     tracker = Tracker(Estimator("gray_world", camera, kelvin_range=(2600, 7000), duv_range=(-0.001, 0.001)))
-    grey = scene().mean(axis=2, keepdims=True)
-    path = [tracker.update(grey * camera.white_at(kelvin)) for kelvin in [2300] * 15 + [9000] * 35]
+    path = [tracker.update(ROOM * camera.white_at(kelvin)) for kelvin in [2300] * 15 + [9000] * 15 + [5000] * 10]
     assert all(2600 <= light.cct_kelvin <= 7000 and abs(light.duv) <= 0.001 for light in path)
-    assert path[-1].cct_kelvin > 6950
+    assert [path[index].cct_kelvin for index in (14, 29, 39)] == pytest.approx([2600, 7000, 5000], rel=0.02)
 
 
-def test_a_flash_and_doubtful_frames_move_little():
-    flash = [told(DAY)] * 30 + [told(TUNGSTEN)] * 3 + [told(DAY)] * 30
-    doubtful = [told(DAY)] * 30 + [told(TUNGSTEN, error=15)] * 45
-    assert angle_deg(follow(flash), DAY).max() < 0.5
-    assert angle_deg(follow(doubtful), DAY).max() < 0.2
-
-
-@pytest.mark.parametrize("fps", [10, 15, 60, 240])
+@pytest.mark.parametrize("fps", [10, 60, 120])
 def test_timestamps_make_any_frame_rate_behave_alike(fps):
     def each_fifth_of_a_second(rate):
-        lights = [DAY] * (rate + 1) + [DAY * [1.2, 1, 0.85]] * (2 * rate)
-        return follow(map(told, lights), rate)[:: rate // 5]
+        pictures = [ROOM * DAY] * (rate + 1) + [OTHER_ROOM * DAY * [1.08, 1, 0.95]] * rate
+        return follow(pictures, rate)[:: rate // 5]
 
-    difference = angle_deg(each_fifth_of_a_second(fps), each_fifth_of_a_second(30))
-    assert difference.mean() < 0.15
-    assert difference[10:].max() < 0.05
+    assert angle_deg(each_fifth_of_a_second(fps), each_fifth_of_a_second(30)).max() < 0.25
 
 
 def test_without_timestamps_calls_are_a_thirtieth_of_a_second_apart():
-    estimates = noisy(DAY, 20) + noisy(TUNGSTEN, 30)
-    np.testing.assert_allclose(follow(estimates), follow(estimates, fps=30), atol=1e-9)
+    pictures = [ROOM * DAY] * 20 + [OTHER_ROOM * TUNGSTEN] * 30
+    np.testing.assert_allclose(follow(pictures), follow(pictures, fps=30), atol=1e-9)
 
 
 @pytest.mark.parametrize("timestamp", [4.9, 5e9, float("nan"), "6"])
 def test_a_bad_timestamp_is_refused_and_changes_nothing(timestamp):
-    tracker = Tracker(echo)
-    tracker.update(told(DAY), 5)
+    tracker = Tracker(Scripted())
+    tracker.update(ROOM * DAY, 5)
     with pytest.raises(CCError, match="timestamp_s="):
-        tracker.update(told(TUNGSTEN), timestamp)
-    assert angle_deg(tracker.update(told(TUNGSTEN), 5), DAY) < 1e-9
+        tracker.update(ROOM * TUNGSTEN, timestamp)
+    assert angle_deg(tracker.update(ROOM * TUNGSTEN, 5), DAY) < 1e-3
 
 
 def test_frames_with_no_signal_hold_the_light_and_leave_no_trace():
@@ -180,50 +199,85 @@ def test_frames_with_no_signal_hold_the_light_and_leave_no_trace():
         assert held.fallback
         assert held.expected_error_deg > light.expected_error_deg
         np.testing.assert_array_equal(held.rgb, light.rgb)
-    assert angle_deg(tracker.update(good, **LEVELS), light) < 1e-9
+    after = tracker.update(good, **LEVELS)
+    assert after.fallback is None
+    assert angle_deg(after, light) < 1e-9
 
 
 def test_a_lock_freezes_every_output_until_unlock_or_reset():
-    tracker = Tracker(echo)
+    tracker = Tracker(Scripted())
     tracker.lock()
-    assert tracker.update(told(TUNGSTEN, fallback="black")).fallback
-    frozen = tracker.update(told(DAY))
-    assert all(tracker.update(told(TUNGSTEN, 1)) is frozen for _ in range(60))
+    assert tracker.update(ROOM * 0).fallback
+    frozen = tracker.update(ROOM * DAY)
+    assert all(tracker.update(ROOM * TUNGSTEN) is frozen for _ in range(60))
     tracker.unlock()
-    assert angle_deg([tracker.update(told(TUNGSTEN)) for _ in range(30)][-1], TUNGSTEN) < 1
+    assert angle_deg([tracker.update(ROOM * TUNGSTEN) for _ in range(6)][-1], TUNGSTEN) < 0.3
     tracker.lock()
     tracker.reset()
     assert not tracker.locked
-    assert angle_deg(tracker.update(told(DAY)), DAY) < 1e-9
+    assert angle_deg(tracker.update(ROOM * DAY), DAY) < 1e-3
 
 
-def test_only_every_nth_frame_is_estimated_once_there_is_signal():
-    seen = []
-    tracker = Tracker(lambda index, **options: seen.append(index) or told(DAY, fallback=None if index else "black"), 4)
+def test_only_every_nth_frame_is_looked_at_once_there_is_signal():
+    tracker, estimated = Tracker(Scripted(), 4), []
     for index in range(11):
-        tracker.update(index)
-    assert seen == [0, 1, 5, 9]
+        tracker.update(room(index) * DAY * (index > 0))
+        estimated += [index] * (tracker.unfiltered is not None)
+    assert estimated == [0, 1, 5, 9]
 
 
-def test_a_black_level_left_in_is_refused_at_the_start_but_never_in_mid_stream():
-    tracker = Tracker(Estimator("gray_world"))
+def test_only_the_first_frame_with_signal_is_checked_also_after_a_reset():
+    tracker, sound = Tracker(Estimator("gray_world", "nikon_d810")), Frame(codes(scene()), **LEVELS)
     for _ in range(2):
+        assert tracker.update(0 * scene()).fallback
         with pytest.raises(CCError, match="black level"):
             tracker.update(codes(scene()))
-    tracker.update(scene())
-    assert tracker.update(codes(scene())).fallback is None
+        tracker.update(sound)
+        assert tracker.update(codes(scene())).fallback is None
+        tracker.reset()
 
 
-def test_another_camera_starts_afresh():
+def test_the_result_carries_the_shading_option_to_the_correction():
     tracker = Tracker(Estimator("gray_world"))
+    for gains in (np.full((2, 2, 3), 1.5), np.full((2, 2, 3), 2.0)):
+        assert tracker.update(ROOM * DAY, shading=gains).reading.shading is gains
+
+
+@pytest.mark.parametrize(("every", "is_locked"), [(1, False), (7, False), (1, True)])
+def test_the_light_is_carried_over_to_another_camera(every, is_locked):
+    first, second = Camera.load("nikon_d810"), Camera.load("sony_imx135")
+    tracker = Tracker(Estimator("gray_world"), every)
+    before = [tracker.update(frame) for frame in filmed([ROOM * first.white_at(3500)] * 60, camera=first)][-1]
+    tracker.locked = is_locked
+    # The other lens shows a view that misleads the model.
+    frames = list(filmed([OTHER_ROOM * (1.1, 1, 0.9) * second.white_at(3500)] * 40, camera=second))
+    path = [tracker.update(frame) for frame in frames]
+    assert angle_deg(tracker.estimator(frames[0]), before.for_camera(second)) > 2.5
+    assert angle_deg(path, before.for_camera(second)).max() < 0.1
+    assert {light.camera for light in path} == {second}
+
+
+def test_a_light_for_another_camera_is_that_cameras_own_white():
+    light = Estimate.from_temperature(3200, "nikon_d810")
+    assert angle_deg(light.for_camera("sony_imx135"), Estimate.from_temperature(3200, "sony_imx135")) < 1
+    assert angle_deg(light.for_camera("sony_imx135").for_camera("nikon_d810"), light) < 1e-6
+    for wrong in (lambda: light.for_camera(None), lambda: Estimate(DAY, "told").for_camera("nikon_d810")):
+        with pytest.raises(CCError, match="calibrated camera"):
+            wrong()
+
+
+def test_another_kind_of_frame_starts_afresh():
+    tracker, photograph = Tracker(Estimator("gray_world")), np.uint8(255 * ROOM * TUNGSTEN)
     tracker.update(Frame(scene(), camera="nikon_d810"))
-    other = Frame(scene() * [1.5, 1, 0.7], camera="sony_imx135")
-    assert angle_deg(tracker.update(other), tracker.estimator(other)) < 1e-9
+    assert angle_deg(tracker.update(photograph), tracker.estimator(photograph)) < 0.05
 
 
-@pytest.mark.parametrize(
-    "arguments", [("chromanet",), (echo, 0), (echo, 2.5), *((echo, 1, speed) for speed in (0, -1, np.nan, np.inf, "2"))]
-)
+@pytest.mark.parametrize("arguments", [(0,), (2.5,), *((1, speed) for speed in (0, -1, np.nan, np.inf, "2"))])
 def test_bad_arguments_are_refused(arguments):
     with pytest.raises(CCError, match="Received"):
-        Tracker(*arguments)
+        Tracker(Estimator(), *arguments)
+
+
+def test_a_tracker_takes_an_estimator():
+    with pytest.raises(CCError, match="takes an Estimator"):
+        Tracker("chromanet")

@@ -143,7 +143,7 @@ static void colors(void)
     }
 }
 
-/* apply|tint|manual MODE WARMTH KELVINS DUVS NO_TINT R G B -> status, the light, its kelvin and Duv. */
+/* apply|manual MODE WARMTH KELVINS DUVS NO_TINT R G B -> status, the light, its kelvin and Duv. */
 static void control(void)
 {
     char action[8];
@@ -154,7 +154,7 @@ static void control(void)
         if (action[0] == 'm')
             printf("%d ", cc_light_at(&CC_CAMERA, in[2], in[4], out));
         else
-            printf("%d ", (action[0] == 'a' ? cc_apply_controls : cc_limit_tint)(&CC_CAMERA, &controls, out));
+            printf("%d ", cc_apply_controls(&CC_CAMERA, &controls, out));
         cc_temperature(&CC_CAMERA, out, out + 3, out + 4);
         print(out, 5);
         puts("");
@@ -171,29 +171,58 @@ static void fixed_points(void)
         printf("%u\n", (unsigned)cc_fixed_point(gain, bits, largest));
 }
 
-/* update|hold|skip LOCKED SPEED INTERVAL R G B ERROR -> status, converged and the output. */
-static void track(void)
+/* The frame's pixels as an ISP's zones. */
+static cc_status look_at_zones(cc_tracker *tracker, const cc_frame *frame, double interval_s)
 {
+    size_t zones = (size_t)frame->width * (size_t)frame->height;
+    float *sums = malloc(3 * zones * sizeof *sums);
+    uint32_t *counts = malloc(zones * sizeof *counts);
+    for (size_t index = 0; index < 3 * zones; index++)
+        sums[index] = 4 * (((const uint16_t *)frame->data)[index] - frame->black_level[0]), counts[index / 3] = 4;
+    const cc_statistics given = {.sums = sums, .counts = counts, .rows = frame->height, .columns = frame->width,
+                                 .white_level = frame->white_level - frame->black_level[0]};
+    cc_status status = cc_tracker_look_at_statistics(tracker, &given, interval_s);
+    free(sums), free(counts);
+    return status;
+}
+
+/* track FILE COUNT OPTIONS, for a file of that many frames. Each line of input is ACTION FRAME LOCKED SPEED INTERVAL
+ * R G B ERROR, where the last four are the model's answer, with R at 0 for no signal. The actions are whole, look, zones,
+ * skip, answer and carry, whose matrix has R G B on its diagonal. -> status, whether the model was asked, converged,
+ * and the output. */
+static int track(int argc, char **argv)
+{
+    static cc_workspace work;
     cc_tracker tracker = {0};
-    char action[8];
-    int locked;
-    double interval_s;
-    float in[4], out[3] = {0, 0, 0};
-    while (scanf("%7s %d %f %lf %f %f %f %f", action, &locked, &tracker.speed, &interval_s, &in[0], &in[1], &in[2],
-                 &in[3]) == 8) {
-        cc_status status = CC_OK;
-        tracker.locked = locked;
-        if (action[0] == 'u')
-            status = cc_tracker_update(&tracker, in, in[3], interval_s);
-        else if (action[0] == 's')
-            status = cc_tracker_skip(&tracker, interval_s);
-        else
+    cc_frame frame;
+    if (!parse_frame_options(argc - 4, argv + 4, &frame))
+        return EXIT_FAILURE;
+    char *data = read_file(argv[2], &frame.size_bytes), action[8];
+    frame.size_bytes /= (size_t)atoi(argv[3]);
+    while (scanf("%7s", action) == 1) {
+        float *in = scan(8), *answer = in + 4, out[3] = {0, 0, 0};
+        const float matrix[9] = {answer[0], 0, 0, 0, answer[1], 0, 0, 0, answer[2]};
+        frame.data = data + (size_t)in[0] * frame.size_bytes;
+        tracker.locked = in[1] > 0, tracker.speed = in[2];
+        cc_status status = action[0] == 'w'   ? cc_track(&tracker, &frame, NULL, &work, in[3], out)
+                           : action[0] == 'l' ? cc_tracker_look(&tracker, &frame, NULL, in[3])
+                           : action[0] == 'z' ? look_at_zones(&tracker, &frame, in[3])
+                           : action[0] == 's' ? cc_tracker_skip(&tracker, in[3])
+                           : action[0] == 'c' ? cc_tracker_carry_over(&tracker, matrix)
+                                              : cc_tracker_add_estimate(&tracker, answer, answer[3]);
+        bool was_asked = cc_tracker_needs_estimate(&tracker);
+        if (was_asked && answer[0] == 0)
             cc_tracker_hold(&tracker);
+        else if (was_asked)
+            status = cc_tracker_add_estimate(&tracker, answer, answer[3]);
         cc_tracker_illuminant(&tracker, out);
-        printf("%d %d ", status, cc_tracker_converged(&tracker));
+        printf("%d %d %d ", status, was_asked, cc_tracker_converged(&tracker));
         print(out, 3);
         puts("");
+        free(in);
     }
+    free(data);
+    return EXIT_SUCCESS;
 }
 
 /* The status of frames that a forgetful caller fills in. */
@@ -218,6 +247,8 @@ static void forgetful(void)
 
 int main(int argc, char **argv)
 {
+    if (!strcmp(argv[1], "track"))
+        return track(argc, argv);
     if (argc > 2)
         return (strcmp(argv[1], "estimate") ? convert_frame : estimate)(argc, argv);
     if (!strcmp(argv[1], "colors"))
@@ -230,8 +261,6 @@ int main(int argc, char **argv)
         control();
     else if (!strcmp(argv[1], "wrong_estimates"))
         wrong_estimates();
-    else if (!strcmp(argv[1], "track"))
-        track();
     else
         forgetful();
     return EXIT_SUCCESS;

@@ -24,8 +24,8 @@ class Library:
     def __init__(self, command, folder):
         self.command, self.file = command, folder / "frame"
 
-    def table(self, name, rows=()):
-        text = run(*self.command, name, input="\n".join(" ".join(map(str, row)) for row in rows))
+    def table(self, name, rows=(), arguments=()):
+        text = run(*self.command, name, *arguments, input="\n".join(" ".join(map(str, row)) for row in rows))
         return np.array([line.split() for line in text.splitlines()], float)
 
     def convert(self, action, data, size, options):

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cc_sdk import Estimate, Estimator, Frame, Tracker
+from cc_sdk import Camera, Estimate, Estimator, Frame, Tracker
 from cc_sdk.color import angle_deg
 from cc_sdk.frames.patterns import BAYER_PATTERNS, bayer_cfa
 from tests.frames.scenes import codes, mosaic_of, scene
@@ -52,7 +52,7 @@ def test_the_vectors(java, bundle):
         levels = [each["black_level"]] * 4, each["white_level"]
         commands += [["reset"], update(bundle / each["frame_path"], 0, "direct", layout, *levels)]
     for vector, found in zip(vectors, java(commands)[1::2], strict=True):
-        request = Estimate(vector["illuminant"], "vector", Estimator(camera=CAMERA).camera).to_android()
+        request = Estimate(vector["illuminant"], "vector", Camera.load(CAMERA)).to_android()
         transform = [number for each in request["android.colorCorrection.transform"] for number in each.values()]
         assert (found["fallback"], found["converged"]) == (vector["fallback"], vector["fallback"] is None)
         np.testing.assert_allclose(found["gains"], request["android.colorCorrection.gains"], rtol=1e-3)
@@ -70,10 +70,12 @@ def test_a_stream_with_a_map_controls_skips_a_lock_and_a_dark_frame(java, bundle
     commands, expected = [["controls", "AUTO", (0.25, 3000, 6000, 0, 0)], ["speed", 2]], []
     for index in range(70):
         name, time_ns = "day" if index < 12 else "dark" if index in (16, 17) else "lamp", 10**15 + index * 33_000_000
-        tracker.locked = 6 <= index < 14
+        tracker.locked = 7 <= index < 15
         expected.append((tracker.update(frames[name], time_ns / 1e9, shading=gains), tracker.converged))
+        # The lock lasts for an even number of frames.
+        is_looked_at = index % 2 == 0
         frame = update(tmp_path / name, time_ns, layout=(32, 128, 96, 256, 1, 2), shading=((5, 7), gains))
-        commands += [["lock", tracker.locked], frame if tracker.unfiltered or tracker.locked else ["skip", time_ns]]
+        commands += [["lock", tracker.locked], frame if is_looked_at else ["skip", time_ns]]
     for found, (estimate, converged) in zip(java(commands)[3::2], expected, strict=True):
         assert angle_deg(found["rgb"], estimate) < 0.02
         assert (found["converged"], found["fallback"]) == (converged, estimate.fallback)
@@ -120,3 +122,10 @@ def test_wrong_calls_name_their_cause_and_leave_the_light(java, tmp_path):
     for (_, cause), found in zip(wrong, errors, strict=True):
         assert cause in found["error"]
     assert angle_deg(first["rgb"], last["rgb"]) < 1e-4
+
+
+def test_the_first_frame_with_signal_is_checked_also_after_a_reset(java, tmp_path):
+    saved(tmp_path / "lit", scene()), saved(tmp_path / "dark", 0 * scene())
+    dark, wrong = (update(tmp_path / name, layout=(32, 128, 96, 256, 1, 1)) for name in ("dark", "lit"))
+    found = java([dark, wrong, update(tmp_path / "lit"), wrong, ["reset"], wrong])
+    assert ["error" in each for each in found] == [False, True, False, False, False, True]

@@ -27,13 +27,12 @@ def random_settings(rng):
     return {name: value for name, value in settings.items() if rng.random() < 0.45}
 
 
-@pytest.mark.parametrize("action", ["apply", "tint"])
-def test_random_lights_and_settings(c, action):
+def test_random_lights_and_settings(c):
     camera, rng = Camera.load(CAMERA), np.random.default_rng(0)
     lights = [camera.white_at(1e6 / rng.uniform(60, 520)) * rng.lognormal(0, 0.12, 3) for _ in range(300)]
     cases = [(unit_length(light), random_settings(rng)) for light in lights]
     moved = refused = 0
-    found = c.table("control", [row(action, light, **settings) for light, settings in cases])
+    found = c.table("control", [row("apply", light, **settings) for light, settings in cases])
     for (light, settings), (status, *rgb, kelvin, duv) in zip(cases, found, strict=True):
         controls = Controls(**settings)
         try:
@@ -42,11 +41,11 @@ def test_random_lights_and_settings(c, action):
             refused += 1
             assert status == CONTROLS
             continue
-        expected = (controls.apply if action == "apply" else controls.limit_tint)(light, camera)
+        expected = controls.apply(light, camera)
         moved += expected is not light
         assert status == 0
         assert angle_deg(rgb, expected) < 0.02, settings
-        if action == "apply" and controls.kelvin_range:
+        if controls.kelvin_range:
             assert controls.kelvin_range[0] <= kelvin <= controls.kelvin_range[1]
         if controls.duv_range and kelvin:
             assert controls.duv_range[0] - 1e-6 <= duv <= controls.duv_range[1] + 1e-6

@@ -1,10 +1,12 @@
 """The C library against the Python package: under the sanitizers, and on aarch64."""
 
+import graphlib
+import re
+
 import numpy as np
 import pytest
 
-from cc_sdk import Camera, Estimate, Frame, Tracker, apply_von_kries, read_frame
-from cc_sdk.color import angle_deg
+from cc_sdk import Camera, Estimate, Frame, apply_von_kries, read_frame
 from cc_sdk.frames.patterns import BAYER_PATTERNS
 from tests.frames.scenes import LIGHT, codes, mosaic_of, packed, scene
 from tests.targets.library import ABOVE_WHITE, ARGUMENT, BUFFER, CAMERA, FALLBACKS, LAYOUT, LEVELS, SOURCES, options_of
@@ -35,7 +37,22 @@ def test_the_library_needs_only_libm_and_keeps_no_state(bundle, tmp_path):
     run(tool("gcc"), "-std=c99", "-fno-pie", "-c", f"-I{bundle}/include", *bundle.glob("src/*.c"), cwd=tmp_path)
     symbols = [line.split()[:2] for line in run(tool("nm"), "-P", *tmp_path.glob("*.o")).splitlines() if " " in line]
     needed = {name for name, kind in symbols if kind == "U" and not name.startswith(("cc_", "__stack_chk"))}
-    libm = {"acos", "expf", "expm1", "floor", "fmax", "fmin", "ldexp", "logf", "sqrt", "sqrtf", "tanhf"}
+    libm = {
+        "exp",
+        "hypot",
+        "log",
+        "pow",
+        "expf",
+        "expm1",
+        "floor",
+        "fmax",
+        "fmin",
+        "ldexp",
+        "logf",
+        "sqrt",
+        "sqrtf",
+        "tanhf",
+    }
     assert needed <= libm | {"memcpy", "memmove", "memset"}
     assert not [name for name, kind in symbols if kind in "BbDdC"]
 
@@ -68,6 +85,41 @@ def test_packed_bits_are_in_the_order_of_the_mipi_specification(c):
     _, raw12 = c.convert("thumbnail", b"\xab\x12\x3c" * 2, (1, 1), f"{options} --size 2x2 --bits 12")
     np.testing.assert_allclose(raw10 * 1023, [512, 512.5, 513, 514, 514.5, 515], atol=0.01)
     np.testing.assert_allclose(raw12 * 4095, [0xABC, (0xABC + 0x123) / 2, 0x123], atol=0.01)
+
+
+# Four pixels, from GenICam's PFNC ("lsb packed") and GigE Vision, worked out by hand.
+GENICAM_ROWS = {
+    "BayerRG10p": ("AB 8E 04 3C 55", [0x2AB, 0x123, 0x3C0, 0x154]),
+    "BayerRG12p": ("BC 3A 12 EF 6D 45", [0xABC, 0x123, 0xDEF, 0x456]),
+    "BayerRG14p": ("BC EA 48 F4 DE 5B 11", [0x2ABC, 0x1123, 0x3DEF, 0x0456]),
+    "BayerRG10Packed": ("AA 33 48 F0 10 55", [0x2AB, 0x123, 0x3C0, 0x155]),
+    "BayerRG12Packed": ("AB 3C 12 DE 6F 45", [0xABC, 0x123, 0xDEF, 0x456]),
+    "SRGGB12_CSI2P": ("AB 12 3C DE 45 6F", [0xABC, 0x123, 0xDEF, 0x456]),
+}
+
+
+@pytest.mark.parametrize("name", GENICAM_ROWS)
+def test_named_formats_are_read_in_the_order_of_their_specification(c, name):
+    row, values = GENICAM_ROWS[name]
+    white = 2 ** int(re.search(r"\d+", name)[0]) - 1
+    # Long enough for the loop that takes whole chunks, and for its remainder.
+    mosaic, data = np.tile(np.array(values, "<u2"), (4, 35)), bytes.fromhex(row) * 4 * 35
+    options = f"--size 140x4 --black-level 0 --white-level {white}"
+    for action, size in (("thumbnail", (2, 70)), ("von_kries", (4, 140))):
+        status, found = c.convert(action, data, size, f"{options} --pixel-format {name}")
+        assert status == 0
+        np.testing.assert_array_equal(found, c.convert(action, mosaic, size, f"{options} --pattern RGGB --bits 16")[1])
+
+
+def test_the_librarys_files_have_no_cycle(tmp_path):
+    run(tool("gcc"), "-c", f"-I{SOURCES}/include", *SOURCES.glob("src/*.c"), cwd=tmp_path)
+    symbols = [line.split() for line in run(tool("nm"), "-APg", *tmp_path.glob("*.o")).splitlines()]
+    homes = {name: file for file, name, kind, *_ in symbols if kind != "U"}
+    order = graphlib.TopologicalSorter()
+    for file, name, kind, *_ in symbols:
+        if kind == "U" and name in homes:
+            order.add(file, homes[name])
+    assert len(list(order.static_order())) > 10
 
 
 def test_a_full_scale_code_far_under_the_stated_white_is_the_clip_level(c):
@@ -217,52 +269,3 @@ def test_fixed_point_rounds_and_clamps_instead_of_wrapping(c):
     cases = {(1.5, 8, 1023): 384, (1.999, 8, 1023): 512, (4.2, 8, 1023): 1023, (1e30, 16, 2**32 - 1): 2**32 - 1}
     cases |= {(0, 8, 1023): 1, (-2, 8, 1023): 1, ("nan", 10, 4095): 1024, ("inf", 10, 4095): 4095}
     assert c.table("fixed_points", cases).ravel().tolist() == list(cases.values())
-
-
-@pytest.mark.parametrize(("seed", "every"), [(0, 1), (1, 1), (2, 1), (3, 2), (4, 5)])
-def test_the_tracker_follows_the_same_path(c, seed, every):
-    rng, action = np.random.default_rng(seed), []
-    tracker = Tracker(
-        lambda e, **options: action.append("hold" if e.fallback else "update") or e, every, (1, 2, 0.5)[seed % 3]
-    )
-    light, drift, time_s, calls, expected, converged = LIGHT, 1, 0.0, [], [], []
-    for index in range(900):
-        if index % 45 == 0:
-            if index % 135 == 0:
-                light = (
-                    LIGHT * np.exp(rng.normal(0, 0.2, 3)) if rng.random() < 0.5 else light * rng.uniform(0.95, 1.05, 3)
-                )
-            drift, noise, error = np.exp(rng.normal(0, 0.003, 3)), rng.choice([0.001, 0.01]), rng.uniform(0.2, 6)
-            drift, error = drift if index % 135 == 0 else 1, 20 if rng.random() < 0.15 else error
-            error = rng.choice([error, 0, 500], p=[0.6, 0.2, 0.2])
-            tracker.locked = rng.random() < 0.1
-        light, interval_s = light * drift, rng.uniform(0.01, 0.06) * (index % 50 != 7)
-        told = Estimate(
-            light * rng.normal(1, noise, 3), "told", None, error if seed else None, "dark" if index % 99 > 90 else None
-        )
-        time_s += interval_s
-        expected.append(tracker.update(told, time_s).rgb)
-        converged.append(tracker.converged)
-        calls.append(
-            [
-                action.pop() if action else "skip",
-                int(tracker.locked),
-                tracker.speed,
-                interval_s,
-                *told.rgb,
-                seed and error,
-            ]
-        )
-    rows = c.table("track", calls)
-    assert not rows[:, 0].any()
-    assert rows[:, 1].tolist() == converged
-    assert angle_deg(rows[:, 2:], expected).max() < 1e-3
-
-
-def test_bad_input_does_not_reach_the_trackers_state(c):
-    bad = [[0.03, "nan", 1, 1, 2], [0.03, 1, 1, 1, "nan"], [-1, 1, 1, 1, 2], [3e7, 1, 1, 1, 2], ["nan", 1, 1, 1, 2]]
-    good = [0.03, *LIGHT, 2]
-    calls = [[0, *call] for call in [good, *bad]] + [[speed, *good] for speed in (-1, "nan", 101, 0)]
-    rows = c.table("track", [["update", 0, *call] for call in calls])
-    assert rows[:, 0].tolist() == [0, *[ARGUMENT] * 8, 0]
-    assert angle_deg(rows[:, 2:], LIGHT).max() < 1e-4

@@ -1,126 +1,179 @@
-"""The arithmetic of `Tracker`. export/src/tracker.c mirrors it."""
+"""The arithmetic of `Tracker`: a Kalman filter whose clock is the view. export/src/tracker.c mirrors it.
+
+Each glance is compared with a key glance. A change of light that they show moves the filter by exactly that much. The
+network's error stays the same for as long as the view does, so its estimates count only as far as the view is new. A
+new view is also the only place where the light can have changed unseen, so the variance grows with it too.
+
+A light is a complex number, log(R / G) + i log(B / G). Variances are in square degrees.
+"""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from cc_sdk.color import angle_deg
+from cc_sdk.estimation.controls import CHANNEL_FLOOR
+from cc_sdk.estimation.tracking.glance import UNRELATED, Glance, compare
 
 FRAME_INTERVAL_S = 1 / 30
 LONGEST_INTERVAL_S = 1e6
 FASTEST_SPEED = 100.0
 
-# Time constants: of the average under one light, of the output's glide towards it, and of the usual step's average.
-STEADY_S, GLIDE_S, JITTER_S = 8.0, 0.1, 0.5
-# Under one light, a glide over less than this slows in proportion, down to this share of its pace. That hides noise.
-SMALL_GLIDE_DEG, LEAST_PACE = 0.4, 0.15
-# A new light is a run of estimates that lasts this long, and that scatters by at most this share of its distance.
-CONFIRM_S, SCATTER = 0.44, 0.35
-# The distance it needs after a jump, and where estimates crept there, as they also do when only the view changes.
-JUMP_DEG, CREEP_DEG = 0.8, 4.0
-# A jump is this many usual steps. After one, or a new light, the short distance holds until this much calm has passed.
-JUMP_JITTERS, ALERT_S = 4.0, 0.51
-# A run with less than this share of the usual weight takes longer to confirm, in proportion.
-JUMP_TRUST, CREEP_TRUST = 0.15, 1.0
-# Unless it lies this many of its own expected errors away, which leaves no doubt that the old light is gone.
-SURE_ERRORS = 3.0
-# A fade ends and a changing view goes on. Estimates are at rest once their recent average has stayed this close to
-# their mean (or within a usual step) for this long, and the light is then drawn to within NEAR_DEG of that mean.
-REST_DEG, REST_S, NEAR_DEG = 0.25, 1.29, 0.4
-# The time constants of those two averages.
-RECENT_S, REST_MEAN_S = 0.1, 0.5
-# An estimate this unsure, as under a saturated stage light, says nothing once a surer light is known.
+# A shift in chroma is a change of light if it is over this share of its scatter, and the texture has changed less.
+LIGHT_SCATTERS, LIGHT_TEXTURE = 0.55, 0.4
+# Novelty is counted in views. A change of texture of NEW_VIEW is one, and at half of that the key is renewed. The
+# high power keeps shake and noise from adding up to a new view.
+NEW_VIEW, NOVELTY_POWER, MOST_NOVELTY = 0.5, 5, 2.0
+# Chroma that changes unevenly, as under a second lamp, counts like this many times as much change of texture.
+SCATTER_AS_TEXTURE = 2.5
+# The novelty of a unit change of light. It lets the network correct one that was measured wrongly.
+LIGHT_NOVELTY = 0.15
+# That of a change of camera: too little to see, but a stream whose camera changes on every frame still follows.
+CAMERA_NOVELTY = 0.01
+# Estimates use up novelty with this time constant. One is due when it would use this much, or after this long.
+SPENDING_S, DUE_NOVELTY, DUE_S = 0.25, 0.1, 0.99
+# Errors on views of one place are alike, so a view's estimates count as this much of an independent one.
+VIEW_WEIGHT = 0.3
+# The variance that a view adds under one light. An estimate whose squared distance is over SURPRISE times what is
+# expected shows another light. SURPRISE_GAIN times the excess is then added too, and fades over one view.
+VIEW_VARIANCE, SURPRISE, SURPRISE_GAIN = 0.5, 3.0, 2.0
+# An estimate this unsure, as under a saturated stage light, counts as no signal once a surer light is known.
 DOUBTFUL_DEG = 15.0
-# Converged: the output is this close to where it is heading, and to the recent estimates.
-ARRIVED_DEG, AGREEING_DEG = 0.3, 1.0
 USUAL_ERROR_DEG, LEAST_ERROR_DEG, MOST_ERROR_DEG = 2.0, 0.5, 180.0
+# The output's time constant. It has converged when it is this close to the light, which the last estimate moved less.
+GLIDE_S, ARRIVED_DEG = 1 / 30, 0.3
+# The output stops moving altogether this close to the light.
+AT_REST = 1e-5
 
 
-@dataclass
-class _Average:
-    """A weighted mean that starts as the plain mean, so that it has no lag, and forgets after `CONFIRM_S`."""
+class Look(NamedTuple):
+    """A glance, and what the filter would make of it."""
 
-    rgb: np.ndarray
-    weight: float = 0.0
-    age_s: float = 0.0
-
-    def add(self, rgb: np.ndarray, weight: float, interval_s: float, memory_s: float = STEADY_S) -> None:
-        self.age_s += interval_s
-        share = interval_s / self.age_s if self.age_s < CONFIRM_S + interval_s else _share(interval_s, memory_s)
-        self.weight += share * (weight - self.weight)
-        self.rgb = self.rgb + share * weight / self.weight * (rgb - self.rgb)
-
-    def trusted_s(self, trusted_weight: float) -> float:
-        return self.age_s * min(1, self.weight / trusted_weight)
+    glance: Glance
+    shift: complex
+    """The change of light that has not been followed yet."""
+    novelty: float
+    """What the filter would then have left to use up."""
+    renews_key: bool
+    scatter: float = 0.0
 
 
 class LightFilter:
-    """Filters a stream of unit-length estimates. `rgb` is the output. A tracker's speed scales all its intervals."""
+    """`output` is the filtered light. A frame goes to `look`, then to `take` or `hold`. Then time goes to `advance`."""
 
-    def __init__(self, rgb: np.ndarray, expected_error_deg: float | None, interval_s: float) -> None:
-        self.rgb = self._previous = self._recent = rgb
-        self._steady = _Average(rgb, _weight(expected_error_deg), interval_s)
-        self._run, self._rest = _Average(rgb), _Average(rgb)
-        self._jitter_deg = self._alert_s = 0.0
+    def __init__(self, glance: Glance, light: complex, expected_error_deg: float | None) -> None:
+        self.output = self._light = light
+        self._key: Glance | None = glance
+        self._followed = 0j
+        spent = MOST_NOVELTY * _share(FRAME_INTERVAL_S, SPENDING_S)
+        self._novelty = MOST_NOVELTY - spent
+        self._variance = _error_deg(expected_error_deg) ** 2 / (VIEW_WEIGHT * spent)
+        self._is_sure = _error_deg(expected_error_deg) < DOUBTFUL_DEG
+        self._surprise = self._last_step_deg = self._since_estimate_s = 0.0
+        self._is_holding = False
 
     @property
     def converged(self) -> bool:
-        return bool((angle_deg(self.rgb, [self._steady.rgb, self._recent]) <= (ARRIVED_DEG, AGREEING_DEG)).all())
+        return max(_distance_deg(self.output - self._light), self._last_step_deg) <= ARRIVED_DEG
 
-    def observe(self, rgb: np.ndarray, expected_error_deg: float | None, interval_s: float) -> None:
-        """Take in an estimate made `interval_s` after the last."""
-        if interval_s <= 0:
+    def look(self, glance: Glance) -> Look:
+        """Changes nothing, since an estimate may yet find that the frame has no signal."""
+        if self._key is None:
+            return Look(glance, 0j, min(self._novelty + CAMERA_NOVELTY, MOST_NOVELTY), renews_key=True)
+        change = compare(self._key, glance)
+        # The key outlasts changes of light, so that the errors of measuring them do not add up.
+        shift = change.shift - self._followed
+        if change.texture >= LIGHT_TEXTURE or abs(shift) <= LIGHT_SCATTERS * change.scatter:
+            shift = 0j
+        views = min(max(change.texture, SCATTER_AS_TEXTURE * change.scatter), UNRELATED.texture) / NEW_VIEW
+        renews_key = views >= 0.5
+        novelty = self._novelty + LIGHT_NOVELTY * abs(shift) + renews_key * views**NOVELTY_POWER
+        return Look(glance, shift, min(novelty, MOST_NOVELTY), renews_key, change.scatter)
+
+    def is_estimate_due(self, look: Look, interval_s: float) -> bool:
+        waited_s = self._since_estimate_s + interval_s
+        return self._is_holding or waited_s > DUE_S or look.novelty * _share(waited_s, SPENDING_S) > DUE_NOVELTY
+
+    def take(self, look: Look) -> None:
+        """Follow what the glance shows."""
+        self._light += look.shift
+        self._followed += look.shift
+        self._novelty, self._is_holding = look.novelty, False
+        if look.renews_key:
+            # Any error in the changes that were measured against the old key now stays, for estimates to correct.
+            self._variance += _distance_deg(look.scatter if self._followed else 0) ** 2
+            self._key, self._followed = look.glance, 0j
+
+    def take_with_estimate(
+        self, look: Look, light: complex, expected_error_deg: float | None, interval_s: float
+    ) -> None:
+        """`take`, and then correct the result with the network's estimate for the same frame."""
+        error_deg = _error_deg(expected_error_deg)
+        if self._is_sure and error_deg >= DOUBTFUL_DEG:
+            self.hold()
             return
-        weight = _weight(expected_error_deg)
-        if weight <= _weight(DOUBTFUL_DEG) < self._steady.weight:
-            rgb, weight = self._steady.rgb, self._steady.weight
-        self._follow_runs(rgb, weight, interval_s)
-        self._follow_rest(rgb, weight, interval_s)
+        self._is_sure |= error_deg < DOUBTFUL_DEG
+        self.take(look)
+        spent = self._novelty * _share(self._since_estimate_s + interval_s, SPENDING_S)
+        # A remainder would wait for the next estimate, and let that take in whatever has entered the view by then.
+        if self._novelty - spent < 2 * DUE_NOVELTY:
+            spent = self._novelty
+        self._novelty -= spent
+        # `advance` follows, and brings this to 0.
+        self._since_estimate_s = -interval_s
+        distance_deg = _distance_deg(light - self._light)
+        excess = distance_deg**2 - SURPRISE * (self._variance + error_deg**2)
+        self._surprise = max(self._surprise * math.exp(-spent), SURPRISE_GAIN * excess)
+        self._variance += spent * (VIEW_VARIANCE + self._surprise)
+        weight = self._variance * VIEW_WEIGHT * spent
+        gain = weight / (weight + error_deg**2)
+        self._light += gain * (light - self._light)
+        self._variance *= 1 - gain
+        self._last_step_deg = gain * distance_deg
+
+    def hold(self) -> None:
+        """For a frame with no signal: nothing moves until one has some."""
+        self._is_holding = True
 
     def advance(self, interval_s: float) -> None:
         """Move the output on by one frame."""
-        if not self._alert_s:
-            interval_s *= min(max(float(angle_deg(self.rgb, self._steady.rgb)) / SMALL_GLIDE_DEG, LEAST_PACE), 1)
-        self.rgb = self.rgb + _share(interval_s, GLIDE_S) * (self._steady.rgb - self.rgb)
+        if self._is_holding:
+            return
+        self._since_estimate_s += interval_s
+        if abs(self._light - self.output) > AT_REST:
+            self.output += _share(interval_s, GLIDE_S) * (self._light - self.output)
 
-    def _follow_runs(self, rgb: np.ndarray, weight: float, interval_s: float) -> None:
-        step, distance, scatter = angle_deg(rgb, [self._previous, self._steady.rgb, self._run.rgb]).tolist()
-        if step > max(JUMP_DEG, JUMP_JITTERS * self._jitter_deg, distance / 2):
-            self._alert_s = ALERT_S
-        elif distance <= JUMP_DEG:
-            self._alert_s = max(self._alert_s - interval_s, 0)
-        self._jitter_deg += _share(interval_s, JITTER_S) * (min(step, JUMP_DEG) - self._jitter_deg)
-        self._previous = rgb
+    def carry_over(self, matrix: np.ndarray) -> None:
+        """To a camera that sees `matrix @ rgb`. The next glance becomes the key."""
+        self.output, self._light = (to_chroma(matrix @ to_rgb(each)) for each in (self.output, self._light))
+        self._key = None
 
-        self._steady.add(rgb, weight, interval_s)
-        is_away = distance > (JUMP_DEG if self._alert_s else CREEP_DEG)
-        if not is_away or scatter > max(SCATTER * distance, JUMP_JITTERS * self._jitter_deg / 2):
-            self._run = _Average(rgb)
-        if is_away:
-            # On average a run starts halfway between two estimates.
-            self._run.add(rgb, weight, interval_s if self._run.age_s else interval_s / 2)
-            trusted_weight = (JUMP_TRUST if self._alert_s else CREEP_TRUST) * self._steady.weight
-            if self._run.trusted_s(min(trusted_weight, (SURE_ERRORS / distance) ** 2)) >= CONFIRM_S:
-                self._steady, self._run, self._alert_s = self._run, _Average(rgb), ALERT_S
 
-    def _follow_rest(self, rgb: np.ndarray, weight: float, interval_s: float) -> None:
-        self._recent = self._recent + _share(interval_s, RECENT_S) * (rgb - self._recent)
-        if angle_deg(self._recent, self._rest.rgb) > max(REST_DEG, self._jitter_deg):
-            self._rest = _Average(rgb)
-        rest, steady = self._rest, self._steady
-        rest.add(rgb, weight, interval_s, REST_MEAN_S)
-        rested_s = rest.trusted_s(JUMP_TRUST * steady.weight) if self._alert_s else rest.age_s
-        if rested_s >= REST_S and (distance := float(angle_deg(rest.rgb, steady.rgb))) > NEAR_DEG:
-            steady.rgb = steady.rgb + _share(interval_s, GLIDE_S) * (1 - NEAR_DEG / distance) * (rest.rgb - steady.rgb)
+def to_chroma(rgb: np.ndarray) -> complex:
+    """A light as the filter holds it."""
+    channels = rgb.tolist()
+    red, green, blue = (max(each, CHANNEL_FLOOR * max(channels)) for each in channels)
+    return complex(math.log(red / green), math.log(blue / green))
+
+
+def to_rgb(light: complex) -> np.ndarray:
+    """The inverse of `to_chroma`, with the largest channel at 1."""
+    top = max(light.real, 0, light.imag)
+    return np.array([max(math.exp(each - top), CHANNEL_FLOOR) for each in (light.real, 0, light.imag)])
+
+
+def _distance_deg(difference: complex) -> float:
+    """The angle by which gains that are wrong by this much tint a grey, while it is small."""
+    red, blue = difference.real, difference.imag
+    return math.degrees(math.sqrt(2 * (red * red - red * blue + blue * blue)) / 3)
 
 
 def _share(interval_s: float, time_constant_s: float) -> float:
     return -math.expm1(-interval_s / time_constant_s)
 
 
-def _weight(expected_error_deg: float | None) -> float:
+def _error_deg(expected_error_deg: float | None) -> float:
     # 0 is how the C library is told that a model has none.
     error_deg = USUAL_ERROR_DEG if expected_error_deg is None or expected_error_deg <= 0 else expected_error_deg
     # In this order, a NaN from a user's own network counts as the most.
-    return 1 / max(min(MOST_ERROR_DEG, error_deg), LEAST_ERROR_DEG) ** 2
+    return max(min(MOST_ERROR_DEG, error_deg), LEAST_ERROR_DEG)

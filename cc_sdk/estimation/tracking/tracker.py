@@ -1,34 +1,52 @@
 """White balance for video: steady under one light, quick to follow another."""
 
+import copy
 import math
 from dataclasses import replace
 from numbers import Real
-from typing import Any
+from typing import Unpack
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cc_sdk import tone
 from cc_sdk.errors import CCError
+from cc_sdk.estimation.controls import Controls
 from cc_sdk.estimation.estimate import Estimate
 from cc_sdk.estimation.estimator import Estimator
-from cc_sdk.estimation.tracking.light_filter import FASTEST_SPEED, FRAME_INTERVAL_S, LONGEST_INTERVAL_S, LightFilter
-from cc_sdk.frames import ImageLike
+from cc_sdk.estimation.model_choice import camera_of
+from cc_sdk.estimation.tracking.glance import glance_at
+from cc_sdk.estimation.tracking.light_filter import (
+    FASTEST_SPEED,
+    FRAME_INTERVAL_S,
+    LONGEST_INTERVAL_S,
+    LightFilter,
+    to_chroma,
+    to_rgb,
+)
+from cc_sdk.frames import Frame, ImageLike, ReadingOptions, ResolvedFrame
 from cc_sdk.frames.mipi import require_positive_integers
-from cc_sdk.frames.resolving import may_be_guessed
+from cc_sdk.frames.shading.maps import ShadingLike
 
 
 class Tracker:
-    """Filters an `Estimator`'s results over one stream of frames, weighted by their expected error.
+    """Follows the light through one stream of frames.
 
-    The output keeps to the estimator's controls. It starts afresh if the model or the frame's camera changes. Only the
-    first frame's pixels are checked, and its encoding holds for the stream.
+    It compares a small thumbnail of each frame with an earlier one. A change of light is followed at once, and an
+    object that enters the view is not. The estimator corrects the result as far as the view is new, so on a steady view
+    it runs only once a second. The output keeps to the estimator's controls.
+
+    If the frames change from one camera to another, the light is carried over. If they change in kind, such as from raw
+    data to photographs, the tracker starts afresh. Only the pixels of the first frame with signal are checked.
 
     Args:
-        estimator: What estimates each frame.
-        every: Estimate only each n-th frame. The output still moves smoothly on all of them.
-        speed: 2 settles twice as fast, and is less steady. It is above 0 and up to 100, and may be set in mid-stream.
-            It is a factor, where a tuning file's `speed` is a share per frame.
+        estimator: The model, the camera and the controls.
+        every: Look only at each n-th frame. The output still moves on all of them.
+        speed: At 2 the output settles twice as fast and is less steady, and at 0.1 a change of light takes about a
+            second. It is above 0 and up to 100, and may be set in mid-stream.
 
     Attributes:
         locked: Whether the output is frozen.
-        unfiltered: The estimator's own result for the last frame; None if that was not estimated.
 
     Examples:
         >>> import cc_sdk
@@ -43,11 +61,10 @@ class Tracker:
     _speed: float
 
     def __init__(self, estimator: Estimator, every: int = 1, speed: float = 1.0) -> None:
-        if not callable(estimator):
+        if not isinstance(estimator, Estimator):
             raise CCError(f"A Tracker takes an Estimator, such as Estimator(camera=...). Received: {estimator!r}.")
         require_positive_integers(every=every)
         self.estimator, self.every, self.speed = estimator, every, speed
-        self._is_mid_stream = False
         self.reset()
 
     @property
@@ -67,19 +84,28 @@ class Tracker:
     def converged(self) -> bool:
         """False until there is a light, and while the output is on its way to a new one. True for a locked light.
 
-        It is also False while the output is over a degree from the recent estimates. False is Camera2's `SEARCHING`.
+        False is Camera2's `SEARCHING`.
         """
         return self._filter is not None and (self.locked or self._filter.converged)
+
+    @property
+    def unfiltered(self) -> Estimate | None:
+        """The estimator's own result for the last frame, or None if that frame needed no estimate."""
+        latest = self._latest
+        return replace(latest, rgb=self._controlled(latest.rgb, latest)) if latest and self._was_estimated else None
 
     def reset(self) -> None:
         """Forget the light, the clock and any lock: the next frame with signal is followed at once."""
         self.locked = False
-        self._guessed_encoding: str | None = None
-        self.unfiltered: Estimate | None = None
+        self._was_estimated = False
         self._filter: LightFilter | None = None
+        # The latest estimate before the controls, and the last output with what it was made from.
+        self._latest: Estimate | None = None
         self._output: Estimate | None = None
+        self._shown: tuple[object, ...] = ()
+        self._shading: ShadingLike = None
         self._timestamp_s: float | None = None
-        self._skipped_frames, self._skipped_s = 0, 0.0
+        self._skipped_frames = 0
 
     def lock(self) -> None:
         """Freeze the output, colour temperature included. Before any signal, the first estimate is frozen."""
@@ -89,64 +115,96 @@ class Tracker:
         """Let the output follow the light again."""
         self.locked = False
 
-    def update(self, img: ImageLike, timestamp_s: float | None = None, **frame_options: Any) -> Estimate:
-        """The filtered estimate, with the latest frame's `expected_error_deg`. `frame_options` are the Estimator's.
+    def update(
+        self,
+        img: ImageLike,
+        timestamp_s: float | None = None,
+        *,
+        mask: ArrayLike | None = None,
+        **frame_options: Unpack[ReadingOptions],
+    ) -> Estimate:
+        """The tracked light, with the `expected_error_deg` of the latest estimate. The options are the Estimator's.
 
         Timestamps never fall; without them, calls are 1/30 s apart. A frame with no usable signal gives the last light
         again, or daylight before the first, with `fallback` set.
         """
         interval_s = self._interval_to(timestamp_s)
-        self.unfiltered = None
-        if self._output is None or self._filter is None:
-            self.unfiltered = self._estimate(img, frame_options)
-            self._output = self._start(self.unfiltered)
-        elif not self.locked:
-            self._output = self._follow(self._filter, self._output, img, self.speed * interval_s, frame_options)
+        self._was_estimated, self._shading = False, frame_options.get("shading")
+        self._output = self._next_output(img, mask, frame_options, self.speed * interval_s)
         if timestamp_s is not None:
             self._timestamp_s = float(timestamp_s)
         elif self._timestamp_s is not None:
             self._timestamp_s += interval_s
         return self._output
 
-    def _follow(
-        self, light: LightFilter, latest: Estimate, img: ImageLike, interval_s: float, frame_options: dict[str, Any]
+    def _next_output(
+        self, img: ImageLike, mask: ArrayLike | None, options: ReadingOptions, interval_s: float
     ) -> Estimate:
-        if self._skipped_frames + 1 < self.every:
-            self._skipped_frames += 1
-            self._skipped_s += interval_s
-        else:
-            previous, latest = latest, self._estimate(img, frame_options)
-            self.unfiltered = latest
-            since_estimate_s, self._skipped_frames, self._skipped_s = self._skipped_s + interval_s, 0, 0.0
-            if (latest.model, latest.camera) != (previous.model, previous.camera):
-                return self._start(latest)
-            if latest.fallback is None:
-                light.observe(latest.rgb, latest.expected_error_deg, since_estimate_s)
-        if latest.fallback is None:
-            light.advance(interval_s)
-        controls = getattr(self.estimator, "controls", None)
-        return replace(latest, rgb=controls.limit_tint(light.rgb, latest.camera) if controls else light.rgb)
+        light, latest, output = self._filter, self._latest, self._output
+        if light is None or latest is None or output is None:
+            return self._start(self.estimator.resolve(img, **options), mask)
+        # One odd frame must not stop a stream.
+        options["check_pixels"] = False
+        is_skipped = self.locked or self._skipped_frames + 1 < self.every
+        # A frame that is not looked at is read only for a camera that it may bring.
+        if not is_skipped or (isinstance(img, Frame) and img.camera not in (None, latest.camera)):
+            frame = self.estimator.resolve(img, **options)
+            camera = camera_of(frame)
+            is_same_kind = latest.reading is not None and latest.reading.encoding == frame.encoding
+            if not is_same_kind or (camera is None) != (latest.camera is None):
+                return output if self.locked else self._start(frame, mask)
+            if camera is not None and latest.camera is not None and camera != latest.camera:
+                light.carry_over(latest.camera.matrix_to(camera))
+                self._latest, output = latest.for_camera(camera), output.for_camera(camera)
+            if not is_skipped:
+                self._follow(light, frame, mask, interval_s)
+        if self.locked:
+            return output
+        self._skipped_frames = self._skipped_frames + 1 if is_skipped else 0
+        light.advance(interval_s)
+        return self._result(light, self._latest or latest)
 
-    def _start(self, estimate: Estimate) -> Estimate:
+    def _start(self, frame: ResolvedFrame, mask: ArrayLike | None) -> Estimate:
+        estimate = self._estimate(frame, mask)
+        self._filter, self._skipped_frames = None, 0
         if estimate.fallback:
-            self._filter = None
-            return estimate
-        self._filter = LightFilter(estimate.rgb, estimate.expected_error_deg, self.speed * FRAME_INTERVAL_S)
-        return replace(estimate, rgb=self._filter.rgb)
+            return self.unfiltered or estimate
+        self._filter = LightFilter(glance_at(frame, mask), _light_of(estimate), estimate.expected_error_deg)
+        return self._result(self._filter, estimate)
 
-    def _estimate(self, img: ImageLike, frame_options: dict[str, Any]) -> Estimate:
-        if self._is_mid_stream:
-            frame_options["check_pixels"] = False
-        # One odd frame must not change how a stream is read, or stop it.
-        is_guessed = frame_options.get("encoding") is None and may_be_guessed(img)
-        if is_guessed:
-            frame_options["encoding"] = self._guessed_encoding
-        estimate = self.estimator(img, **frame_options)
-        if is_guessed and estimate.reading and not estimate.fallback:
-            self._guessed_encoding = estimate.reading.encoding
-        self._is_mid_stream = True
-        # A locked or skipping Tracker hands this estimate to the corrections of later frames too.
-        return replace(estimate, reading=estimate.reading and replace(estimate.reading, check_pixels=False))
+    def _follow(self, light: LightFilter, frame: ResolvedFrame, mask: ArrayLike | None, interval_s: float) -> None:
+        look = light.look(glance_at(frame, mask))
+        if not light.is_estimate_due(look, interval_s):
+            light.take(look)
+        elif (estimate := self._estimate(frame, mask)).fallback:
+            light.hold()
+        else:
+            light.take_with_estimate(look, _light_of(estimate), estimate.expected_error_deg, interval_s)
+
+    def _estimate(self, frame: ResolvedFrame, mask: ArrayLike | None) -> Estimate:
+        """The filter follows the light itself. The controls act on its output, so that measured changes obey them."""
+        estimator = self.estimator
+        if estimator.controls.names:
+            estimator = copy.copy(estimator)
+            estimator.controls = Controls()
+        self._latest, self._was_estimated = estimator(frame, mask=mask), True
+        return self._latest
+
+    def _result(self, light: LightFilter, latest: Estimate) -> Estimate:
+        shown = light.output, latest, self.estimator.controls, id(self._shading)
+        if self._output is not None and shown == self._shown:
+            return self._output
+        rgb = to_rgb(light.output)
+        if _is_photograph(latest):
+            rgb = tone.mid_grey_like(tone.with_shoulder(tone.MID_GREY * rgb))
+        self._shown = shown
+        # The result is also handed to the corrections of later frames, which must not be refused either.
+        reading = latest.reading and replace(latest.reading, shading=self._shading, check_pixels=False)
+        return replace(latest, rgb=self._controlled(rgb, latest), reading=reading)
+
+    def _controlled(self, rgb: np.ndarray, latest: Estimate) -> np.ndarray:
+        controls = self.estimator.controls
+        return controls.apply(rgb, latest.camera) if controls.kelvin is None else controls.manual_light(latest.camera)
 
     def _interval_to(self, timestamp_s: float | None) -> float:
         if timestamp_s is None:
@@ -160,3 +218,13 @@ class Tracker:
                 f"{self._timestamp_s}. Divide nanoseconds by 1e9, or call reset() for a new stream."
             )
         return interval_s
+
+
+def _is_photograph(estimate: Estimate) -> bool:
+    return estimate.reading is not None and estimate.reading.encoding == "srgb"
+
+
+def _light_of(estimate: Estimate) -> complex:
+    """In a photograph, a change of light scales all cells alike only once the tone curve's shoulder is undone."""
+    rgb: np.ndarray = estimate.rgb
+    return to_chroma(tone.without_shoulder(tone.mid_grey(rgb)) if _is_photograph(estimate) else rgb)

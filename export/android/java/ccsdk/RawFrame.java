@@ -73,7 +73,7 @@ public final class RawFrame {
         return this;
     }
 
-    /** Without this, a stream's first frame is refused if its pixels contradict its arrangement or levels. */
+    /** Without this, a stream's first lit frame is refused if its pixels contradict what is stated. */
     public RawFrame withoutPixelChecks() {
         isChecked = false;
         return this;

@@ -13,36 +13,37 @@ public final class WhiteBalance {
     private static final double LONGEST_INTERVAL_S = 1e6;
 
     private ByteBuffer state;
-    private Controls controls = Controls.NONE;
+    private Controls controls = Controls.NONE, outputControls = Controls.NONE;
     private float speed = 1;
-    private boolean isLocked, isMidStream;
+    private boolean isLocked, hasLight;
     private Long timestampNs;
 
     public WhiteBalance() {
         reset();
     }
 
-    /** Estimates the light in a frame, and returns the filtered one. The time is SENSOR_TIMESTAMP. */
+    /** Returns the tracked light. The model runs only if the view has changed. The time is SENSOR_TIMESTAMP. */
     public synchronized Balance update(RawFrame frame, long timestampNs) {
         RawFrame.require(frame != null, "An update needs a frame; skip() takes none", "frame", null);
         double intervalS = intervalTo(timestampNs);
         int[] layout = frame.layout();
-        if (frame.isChecked && !isMidStream) {
+        if (frame.isChecked && !hasLight) {
             Native.check(Native.checkFrame(frame.pixels, layout, frame.levels));
         }
-        Native.check(Native.update(state, frame.pixels, layout, frame.levels, frame.shading, controls.values, isLocked,
-                speed, intervalS));
-        isMidStream = true;
-        return output(timestampNs);
+        int status = Native.check(Native.update(state, frame.pixels, layout, frame.levels, frame.shading,
+                controls.values, isLocked, speed, intervalS));
+        Balance balance = output(timestampNs);
+        hasLight |= status == 0;
+        return balance;
     }
 
-    /** For a frame that is not estimated, to save time: the output keeps moving. */
+    /** For a frame that is not looked at, to save time: the output keeps moving. */
     public synchronized Balance skip(long timestampNs) {
         Native.check(Native.skip(state, isLocked, speed, intervalTo(timestampNs)));
         return output(timestampNs);
     }
 
-    /** They act on the estimates from now on, and the output follows as it would a new light. */
+    /** They act on the output from the next frame on, or from when it is unlocked. */
     public synchronized void setControls(Controls controls) {
         RawFrame.require(controls != null, "For no controls, pass Controls.NONE", "controls", null);
         this.controls = controls;
@@ -63,6 +64,7 @@ public final class WhiteBalance {
     public synchronized void reset() {
         state = ByteBuffer.allocateDirect(Native.stateBytes());
         isLocked = false;
+        hasLight = false;
         timestampNs = null;
     }
 
@@ -76,7 +78,10 @@ public final class WhiteBalance {
 
     private Balance output(long nowNs) {
         timestampNs = nowNs;
+        if (!isLocked || !hasLight) {
+            outputControls = controls;
+        }
         float[] results = new float[Balance.RESULTS];
-        return new Balance(results, Native.output(state, controls.values, results));
+        return new Balance(results, Native.output(state, outputControls.values, results));
     }
 }
