@@ -6,8 +6,8 @@ import pytest
 from keras import ops
 
 from cc_sdk.color import angle_deg, unit_length
-from cc_sdk.networks.layers import ValueStretch
 from cc_sdk.networks.published.bianco_cnn import build_bianco_cnn
+from cc_sdk.networks.published.layers import ValueStretch
 from cc_sdk.networks.published.mixed_pooling import CellPatches, MinkowskiPooling, build_pooling_network
 from cc_sdk.networks.published.multires_cnn import build_multires_cnn, pyramid_levels
 from cc_sdk.networks.published.patches import Patches, PatchVote

@@ -12,7 +12,7 @@ from keras import layers, ops
 from cc_sdk.networks.chromanet.color_features import LEAST_PEAK, halve, image_max
 from cc_sdk.networks.chromanet.log_chroma import image_mean, mix
 from cc_sdk.networks.chromanet.network import unit_length
-from cc_sdk.networks.layers import register
+from cc_sdk.networks.layers import register, register_as
 
 # Relative to the image's peak, a pixel counts as fully there from this brightness upwards.
 _PRESENT = 1e-4
@@ -34,8 +34,8 @@ class Views(layers.Layer):
         return [whole, *quarters(images)], [image_mean(each) for each in (present, *quarters(present))]
 
 
-@register
-class Consensus(layers.Layer):
+@register_as("Consensus")
+class ErrorWeightedMean(layers.Layer):
     """The mean of the lights and of their expected errors, weighted by 1 / expected error²."""
 
     def call(self, lights: list[Any], errors: list[Any], shares: list[Any]) -> tuple[Any, Any]:
@@ -58,7 +58,7 @@ def build_chromanet_views(members: Sequence[keras.Model]) -> keras.Model:
         member.name = f"member_{number}"
     answers = [member(view) for member in members for view in views]
     lights, errors = ([answer[name] for answer in answers] for name in ("illuminant", "expected_error_deg"))
-    light, error = Consensus()(lights, errors, list(shares) * len(members))
+    light, error = ErrorWeightedMean()(lights, errors, list(shares) * len(members))
     return keras.Model(image, {"illuminant": light, "expected_error_deg": error}, name="chromanet_views")
 
 

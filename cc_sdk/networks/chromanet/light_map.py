@@ -12,9 +12,9 @@ from keras import layers, ops
 from cc_sdk.errors import CCError
 from cc_sdk.networks.chromanet.color_features import ColorFeatures, Features, halve
 from cc_sdk.networks.chromanet.log_chroma import TO_CHROMA, TO_LIGHT_AXES, image_mean, mix
-from cc_sdk.networks.chromanet.map_finishing import Finish, doubled
-from cc_sdk.networks.chromanet.network import Informed, SceneSummary
-from cc_sdk.networks.layers import register
+from cc_sdk.networks.chromanet.map_finishing import FinishMap, doubled
+from cc_sdk.networks.chromanet.network import AddGlobalContext, GlobalPooling
+from cc_sdk.networks.layers import register, register_as
 
 ESTIMATOR, TWO_LIGHTS = "one_light", "two_lights"
 # Of a point's ten triples of features, the third, fifth and seventh tell greyness, which no light changes.
@@ -23,8 +23,8 @@ _FOLLOWS_THE_LIGHT = np.kron([1, 1, 0, 1, 0, 1, 0, 1, 1, 1], np.eye(3)[:2])
 _WARMER = (0.6, 0.0)
 
 
-@register
-class Doubled(layers.Layer):
+@register_as("Doubled")
+class Upsample(layers.Layer):
     def call(self, values: Any) -> Any:
         return ops.cast(doubled(ops.cast(values, "float32")), values.dtype)
 
@@ -48,16 +48,16 @@ class RelativeFeatures(layers.Layer):
         return [ops.concatenate([points, present], -1), warmth, present, ops.concatenate([whole, light], -1), light]
 
 
-@register
-class Share(layers.Layer):
+@register_as("Share")
+class WarmLightShare(layers.Layer):
     """The warmer light's share. `trust` says how far a point's own warmth is the light's."""
 
     def call(self, level: Any, trust: Any, warmth: Any) -> Any:
         return ops.sigmoid(level + (trust + 0.5) * warmth)
 
 
-@register
-class Sides(layers.Layer):
+@register_as("Sides")
+class FeaturesByLight(layers.Layer):
     """The cells' mean features where each of the two lights falls, and how much of the frame each has."""
 
     def call(self, cells: Any, share: Any, present: Any) -> Any:
@@ -69,8 +69,8 @@ class Sides(layers.Layer):
         return ops.concatenate(parts, -1)
 
 
-@register
-class Lights(layers.Layer):
+@register_as("Lights")
+class TwoLights(layers.Layer):
     """On the light axes: the cooler light less the estimate, and the warmer less the cooler. Then the map's spread."""
 
     def call(self, middle: Any, apart: Any, share: Any, present: Any) -> list[Any]:
@@ -85,7 +85,7 @@ def build_chromanet_map(estimator: keras.Model, widths: tuple[int, int, int], dt
     image = keras.Input(estimator.input_shape[1:], name="image")
     outputs = _build_two_lights(estimator, widths, dtype)(image)
     one_light = {name: outputs[name] for name in estimator.output}
-    return keras.Model(image, one_light | {"light_map": Finish()(image, outputs)}, name="chromanet_map")
+    return keras.Model(image, one_light | {"light_map": FinishMap()(image, outputs)}, name="chromanet_map")
 
 
 def replace_estimator(network: keras.Model, estimator: keras.Model) -> None:
@@ -112,7 +112,7 @@ def _build_two_lights(estimator: keras.Model, widths: tuple[int, int, int], dtyp
         return layers.Add(dtype=dtype)(list(terms))
 
     def informed(places: Any, context: Any) -> Any:
-        return Informed(dtype=dtype)(places, convolved(places.shape[-1], 1, "float32", rectify=False)(context))
+        return AddGlobalContext(dtype=dtype)(places, convolved(places.shape[-1], 1, "float32", rectify=False)(context))
 
     def refined(places: Any) -> Any:
         return added(places, convolved(cell_width, 3, rectify=False)(layers.ReLU(dtype=dtype)(places)))
@@ -137,18 +137,18 @@ def _build_two_lights(estimator: keras.Model, widths: tuple[int, int, int], dtyp
     cells = layers.Concatenate(dtype=dtype)([halved(points), halved(edges)])
     cells = refined(convolved(cell_width, rectify=False)(cells))
     regions = refined(halved(layers.ReLU(dtype=dtype)(cells)))
-    summary = SceneSummary(dtype=dtype)(layers.ReLU(dtype=dtype)(regions), halved(features.presence))
+    summary = GlobalPooling(dtype=dtype)(layers.ReLU(dtype=dtype)(regions), halved(features.presence))
     context = convolved(context_width, 1, "float32")(layers.Concatenate()([summary, light]))
     regions = refined(informed(regions, context))
-    cells = refined(informed(added(cells, Doubled(dtype=dtype)(regions)), context))
-    coarse = Doubled(dtype=dtype)(convolved(point_width, rectify=False)(cells))
+    cells = refined(informed(added(cells, Upsample(dtype=dtype)(regions)), context))
+    coarse = Upsample(dtype=dtype)(convolved(point_width, rectify=False)(cells))
     fine = layers.ReLU(dtype=dtype)(added(coarse, edges, convolved(point_width, rectify=False)(points)))
     fine = layers.Concatenate(dtype=dtype)([convolved(16, 3)(fine), coarse])
-    share = Share()(output(1, dtype)(fine), output(1, dtype)(fine), warmth)
+    share = WarmLightShare()(output(1, dtype)(fine), output(1, dtype)(fine), warmth)
 
-    sides = layers.Concatenate()([Sides()(cells, share, present), context, light])
+    sides = layers.Concatenate()([FeaturesByLight()(cells, share, present), context, light])
     sides = convolved(context_width, 1, "float32")(sides)
-    cooler, step, spread = Lights()(output(2)(sides), output(2)(sides), share, present)
+    cooler, step, spread = TwoLights()(output(2)(sides), output(2)(sides), share, present)
     mixed = output(1)(convolved(16, 1, "float32")(layers.Concatenate()([sides, spread])))
     outputs = {"share": share, "cooler": cooler, "step": step, "mixed": mixed, "present": present}
     return keras.Model(image, outputs | {name: one[name] for name in estimator.output}, name=TWO_LIGHTS)

@@ -18,8 +18,6 @@ TO_GREYNESS = np.array([[1, 0, 0], [0, 1, 0], [-1, -1, 0.5]])
 On a grey surface, chroma holds still while brightness changes, whatever the light (Yang, Gao and Li, 2015).
 """
 
-CELL = 4
-"""The side, in pixels, of a cell that votes."""
 DARK = 0.01
 """Relative to the image's mean. Darker pixels, masked ones among them, fade to the typical light's colour."""
 # Weaker edges than these count as none. Half precision still resolves them.
@@ -34,20 +32,3 @@ def mix(pixels: Any, matrix: np.ndarray) -> Any:
 
 def image_mean(values: Any) -> Any:
     return ops.mean(values, axis=(1, 2), keepdims=True)
-
-
-def normalized(images: Any, typical_light: tuple[float, ...]) -> Any:
-    """Balanced for the typical light, with a mean of 1 at any exposure."""
-    peak = ops.max(images, axis=(1, 2, 3), keepdims=True)
-    pixels = mix(images / (peak + ops.cast(peak <= 0, "float32")), np.diag(1 / np.array(typical_light)))
-    return pixels / ops.maximum(ops.mean(pixels, axis=(1, 2, 3), keepdims=True), 1e-4)
-
-
-def describe_cells(cells: Any) -> tuple[Any, Any, Any]:
-    """The cells' log chroma, and its average and spread over those that are not dark."""
-    chroma = mix(ops.log(cells + DARK), TO_CHROMA)
-    lit = ops.tanh(mix(cells, np.full((3, 1), 10.0))) + 1e-3
-    lit_share = image_mean(lit)
-    average = image_mean(chroma * lit) / lit_share
-    spread = ops.mean(ops.abs(chroma - average) * lit, axis=(1, 2, 3), keepdims=True) / lit_share
-    return chroma, average, ops.reshape(spread, (-1, 1))

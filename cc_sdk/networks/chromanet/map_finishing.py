@@ -8,7 +8,7 @@ from scipy.signal import convolve2d
 
 from cc_sdk.networks.chromanet.color_features import LEAST_PEAK, halve, image_max
 from cc_sdk.networks.chromanet.log_chroma import DARK, TO_CHROMA, TO_LIGHT_AXES, image_mean, mix
-from cc_sdk.networks.layers import register
+from cc_sdk.networks.layers import register_as
 
 AXES_TO_LOG_RGB = np.linalg.inv(TO_LIGHT_AXES) @ np.eye(3)[[0, 2]]
 # The verdict, in log odds of mixed light, below which the map is flat and above which it is taken whole.
@@ -30,8 +30,8 @@ def lights_at(outputs: dict[str, Any], share: Any, strength: Any = 1.0) -> Any:
     return ops.exp(offsets) * ops.reshape(outputs["illuminant"], (-1, 1, 1, 3))
 
 
-@register
-class Finish(layers.Layer):
+@register_as("Finish")
+class FinishMap(layers.Layer):
     """The light at each of the image's pixels."""
 
     def call(self, image: Any, outputs: dict[str, Any]) -> Any:

@@ -13,7 +13,7 @@ from keras import layers, ops
 
 from cc_sdk.networks.chromanet.color_features import ColorFeatures, Features, image_max
 from cc_sdk.networks.chromanet.log_chroma import TO_LIGHT_AXES, image_mean, mix
-from cc_sdk.networks.layers import register
+from cc_sdk.networks.layers import register, register_as
 
 _OFFSET_SCALE = 0.3
 _OWN_COLOR_SHARE = 0.5
@@ -24,16 +24,16 @@ _ONE_COLOR_ERROR_DEG = 7.0
 _ONE_COLOR_SPREAD = 0.02
 
 
-@register
-class Informed(layers.Layer):
-    """Adds the same hint from the whole scene at every place, and rectifies."""
+@register_as("Informed")
+class AddGlobalContext(layers.Layer):
+    """Adds the same global context to the features of every place, and applies a ReLU."""
 
     def call(self, places: Any, hint: Any) -> Any:
         return ops.relu(places + hint)
 
 
-@register
-class SceneSummary(layers.Layer):
+@register_as("SceneSummary")
+class GlobalPooling(layers.Layer):
     """Each channel's mean and maximum over the cells that are not masked."""
 
     def call(self, cells: Any, presence: Any) -> Any:
@@ -42,9 +42,9 @@ class SceneSummary(layers.Layer):
         return ops.concatenate([means, _MAXIMUM_SCALE * image_max(present)], axis=-1)
 
 
-@register
-class Election(layers.Layer):
-    """The confidence-weighted mean of the cells' votes, as a light of unit length, and signs that it is in doubt."""
+@register_as("Election")
+class ConfidenceWeightedPooling(layers.Layer):
+    """The confidence-weighted mean of the cells' votes, as a light of unit length, and how much they disagree."""
 
     def __init__(self, typical_light: tuple[float, float, float], **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -66,7 +66,7 @@ class Election(layers.Layer):
 
 @register
 class Forecast(layers.Layer):
-    """From a raw score to the expected error in degrees. `scale` is set on validation scenes after training."""
+    """The error head, from a score to the expected error in degrees. `scale` is set on validation scenes."""
 
     def build(self, score_shape: Any) -> None:
         self.scale = self.add_weight(shape=(), initializer="ones", trainable=False, name="scale")
@@ -103,10 +103,10 @@ def vote(
 
     def with_context(name: str, places: Any, context: Any, filters: int) -> Any:
         hint = pointwise(f"{name.removeprefix('trunk_')}_hint", filters)(context)
-        return Informed(dtype=dtype)(pointwise(name, filters, dtype, "he_normal")(places), hint)
+        return AddGlobalContext(dtype=dtype)(pointwise(name, filters, dtype, "he_normal")(places), hint)
 
     def global_context(name: str, cells: Any, context: Any) -> Any:
-        summary = SceneSummary(dtype=dtype)(cells, features.presence)
+        summary = GlobalPooling(dtype=dtype)(cells, features.presence)
         return rectified(name, context_width)(layers.Concatenate()([summary, context]))
 
     points = with_context("points", features.points, features.whole, point_width)
@@ -121,7 +121,9 @@ def vote(
     voters = with_context("second_voters", voters, context, cell_width)
     confidence = pointwise("confidence", 1, dtype, "zeros")(voters)
     offsets = pointwise("offsets", 2, dtype, "zeros")(voters)
-    illuminant, signs = Election(typical_light)(confidence, offsets, features.chroma, features.presence)
+    illuminant, signs = ConfidenceWeightedPooling(typical_light)(
+        confidence, offsets, features.chroma, features.presence
+    )
     return illuminant, layers.Concatenate()([context, signs])
 
 

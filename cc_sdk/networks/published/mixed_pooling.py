@@ -10,7 +10,8 @@ import keras
 import numpy as np
 from keras import layers, ops
 
-from cc_sdk.networks.layers import TINY, Size, register, resize, three_outputs, to_unit_length
+from cc_sdk.networks.layers import register
+from cc_sdk.networks.published.layers import TINY, Size, resize, three_outputs, to_unit_length
 
 CELL_SIDE = 20
 FILTER_SIDE = 7

@@ -6,7 +6,7 @@ C. Aytekin, J. Nikkanen and M. Gabbouj, "Platform Invariant Low-level Image Proc
 import keras
 from keras import layers
 
-from cc_sdk.networks.layers import Size, ValueStretch, three_outputs
+from cc_sdk.networks.published.layers import Size, ValueStretch, three_outputs
 from cc_sdk.networks.published.patches import PATCH_ESTIMATOR, Patches, vote_over_patches
 
 PATCH_SIDE = 64

@@ -6,7 +6,8 @@ from typing import Any
 import keras
 from keras import ops
 
-from cc_sdk.networks.layers import Size, register, resize, to_unit_length
+from cc_sdk.networks.layers import register
+from cc_sdk.networks.published.layers import Size, resize, to_unit_length
 
 PATCH_ESTIMATOR = "patch_estimator"
 

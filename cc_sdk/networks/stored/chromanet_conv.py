@@ -1,4 +1,4 @@
-"""chromanet with 3 x 3 convolutions for a trunk: the network that recipes of format 1 describe."""
+"""The network of release 0.1, which recipes of format 1 call chromanet. Its trunk has 3 x 3 convolutions."""
 
 from typing import Any
 
@@ -9,6 +9,7 @@ from keras import layers, ops
 from cc_sdk.networks.chromanet import log_chroma
 from cc_sdk.networks.chromanet.log_chroma import DARK, FAINT_EDGE, FAINT_LOG_EDGE, TO_COLOR_FEATURES, TO_LIGHT_AXES, mix
 from cc_sdk.networks.layers import register
+from cc_sdk.networks.stored.cells import CELL, describe_cells, normalized
 from cc_sdk.networks.stored.voting import convolution, dense, voting_head
 
 
@@ -35,8 +36,8 @@ class ChromaFeatures(layers.Layer):
         self.typical_light = tuple(typical_light)
 
     def call(self, images: Any) -> tuple[Any, ...]:
-        pixels = log_chroma.normalized(images, self.typical_light)
-        cell_chroma, average, spread = log_chroma.describe_cells(ops.average_pool(pixels, log_chroma.CELL))
+        pixels = normalized(images, self.typical_light)
+        cell_chroma, average, spread = describe_cells(ops.average_pool(pixels, CELL))
         log_pixels = ops.log(pixels + DARK)
         features = mix(log_pixels, TO_COLOR_FEATURES[:, [0, 1, 0, 1, 2]])
         features = features - mix(average, np.pad(TO_LIGHT_AXES, ((0, 0), (2, 1))))

@@ -1,4 +1,4 @@
-"""The network that recipes of format 2 call chromanet. It votes once, and needs operators that some runtimes lack."""
+"""The network of release 0.2, which recipes of format 2 call chromanet. It needs operators that some runtimes lack."""
 
 from typing import Any
 

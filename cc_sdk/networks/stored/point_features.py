@@ -1,4 +1,4 @@
-"""What chromanet reads from an image: a list of colours for each 2 x 2 block of pixels, called a point.
+"""The input features of `chromanet_points`: a list of colours for each 2 x 2 block of pixels, called a point.
 
 Masked pixels take part in no mean and no difference. Otherwise the rim of a mask would pass for a strong edge.
 """
@@ -12,6 +12,7 @@ from scipy.linalg import block_diag
 from cc_sdk.networks.chromanet import log_chroma
 from cc_sdk.networks.chromanet.log_chroma import DARK, FAINT_EDGE, FAINT_LOG_EDGE, TO_COLOR_FEATURES, image_mean, mix
 from cc_sdk.networks.layers import register
+from cc_sdk.networks.stored.cells import describe_cells, normalized
 
 # Relative to the image's mean: a pixel counts as fully there from this brightness upwards.
 _PRESENT = 1 / 1500
@@ -75,12 +76,12 @@ class PointFeatures(layers.Layer):
         self.typical_light, self.use_texture = tuple(typical_light), use_texture
 
     def call(self, images: Any) -> tuple[Any, ...]:
-        colors = log_chroma.normalized(images, self.typical_light)
+        colors = normalized(images, self.typical_light)
         present = mix(ops.minimum(colors, 1), np.full((3, 3), 1 / (3 * _PRESENT)))
         present = ops.minimum(present, 1)
         pixels = _Pixels(colors * ops.maximum(image_mean(present), _LEAST_SHARE), present)
         points = pixels.halved()
-        cell_chroma, average, spread = log_chroma.describe_cells(points.block_means(points.colors))
+        cell_chroma, average, spread = describe_cells(points.block_means(points.colors))
 
         maps, floors, matrices = [points.colors], [DARK], [TO_COLOR_FEATURES[:, [0, 1, 0, 1, 2]]]
         if self.use_texture:

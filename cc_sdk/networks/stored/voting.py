@@ -1,4 +1,4 @@
-"""chromanet's head: each cell votes for a light, having seen a summary of the whole scene."""
+"""The head of `chromanet_conv` and `chromanet_points`: global context, then confidence-weighted pooling."""
 
 from typing import Any
 

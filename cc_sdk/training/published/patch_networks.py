@@ -9,8 +9,8 @@ import keras
 import numpy as np
 
 from cc_sdk.errors import CCError
-from cc_sdk.networks.layers import Size
 from cc_sdk.networks.published import bianco_cnn, multires_cnn
+from cc_sdk.networks.published.layers import Size
 from cc_sdk.networks.published.patches import PATCH_ESTIMATOR, Patches, vote_over_patches
 from cc_sdk.training.method import Method, Task
 from cc_sdk.training.published.light_transfer import draw_lights
