@@ -31,6 +31,12 @@ def split_validation(scenes: Scenes, fraction: float = 0.1, seed: int = 0) -> tu
         >>> len(training), len(validation)
         (18, 6)
     """
+    held_out = validation_mask(scenes, fraction, seed)
+    return scenes.select((scenes.subsets != "test") & ~held_out), scenes.select(held_out)
+
+
+def validation_mask(scenes: Scenes, fraction: float = 0.1, seed: int = 0) -> np.ndarray:
+    """True for the validation scenes of `split_validation`."""
     if not 0 < fraction < 1:
         raise CCError(f"The validation fraction lies between 0 and 1. Received: fraction={fraction}.")
     usable, held_out = scenes.subsets != "test", scenes.subsets == "validation"
@@ -42,7 +48,7 @@ def split_validation(scenes: Scenes, fraction: float = 0.1, seed: int = 0) -> tu
             "A split needs scenes on both sides, so at least two different ones from one camera outside any test "
             f"subset. Received: training={training.sum()}, validation={held_out.sum()}. Add images."
         )
-    return scenes.select(training), scenes.select(held_out)
+    return held_out
 
 
 def split_fold(scenes: Scenes, fold: int) -> tuple[Scenes, Scenes]:

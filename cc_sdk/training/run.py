@@ -12,6 +12,7 @@ from cc_sdk.datasets import Scenes, check_no_leak, scene_cameras
 from cc_sdk.datasets.labels import refuse_problems
 from cc_sdk.datasets.readers.intel_tau import is_intel_tau
 from cc_sdk.errors import CCError
+from cc_sdk.frames import Frame, make_thumbnail
 from cc_sdk.modelfile.record import ModelRecord
 from cc_sdk.networks.chromanet.color_features import ColorFeatures
 from cc_sdk.networks.chromanet.ensemble import Views
@@ -20,7 +21,8 @@ from cc_sdk.networks.saving import load_network, save_network
 from cc_sdk.networks.stored.chromanet_conv import ChromaFeatures
 from cc_sdk.networks.stored.point_features import PointFeatures
 from cc_sdk.training.checkpoint import CHECKPOINT_FILE, Checkpoint
-from cc_sdk.training.loop import train
+from cc_sdk.training.loop import _digest, train
+from cc_sdk.training.method import Method, scene_errors_deg
 from cc_sdk.training.recipe import Recipe
 from cc_sdk.training.registry import method_for
 from cc_sdk.training.working_scenes import WorkingScenes
@@ -47,8 +49,11 @@ def train_network(
     held_out: Scenes | None = None,
     bfloat16: bool = False,
     photographs: Sequence[np.ndarray] = (),
-) -> dict[str, float]:
-    """Write `folder/network.keras`, named after the folder. Returns mean errors in degrees, by set and camera."""
+) -> tuple[dict[str, float], dict[str, float]]:
+    """Write `folder/network.keras`, named after the folder.
+
+    Returns its mean errors in degrees by set and camera, and those of the starting weights if it was fine-tuned.
+    """
     if (folder / NETWORK_FILE).exists() and not (folder / CHECKPOINT_FILE).exists():
         raise CCError(
             f"A run replaces no network but its own. Received: {folder}, with {NETWORK_FILE} and no checkpoint in it. "
@@ -76,6 +81,41 @@ def train_network(
         method.calibrate(network, recipe, working["validation"])
     save_network(network, record, folder / NETWORK_FILE)
 
+    if held_out is not None and recipe.space != "srgb" and method.errors_deg is scene_errors_deg:
+        working["held out"] = _working(recipe, _as_estimated(held_out, network))
+    after = _mean_errors(method, network, working)
+    if start is None:
+        return after, {}
+    network.set_weights(starting_network.get_weights())
+    return after, _mean_errors(method, network, working)
+
+
+def has_other_scenes(folder: Path, training: Scenes, validation: Scenes) -> bool:
+    """Whether `folder` holds a run that was begun on other scenes than these."""
+    if not (folder / CHECKPOINT_FILE).exists():
+        return False
+    checkpoint = Checkpoint.load(folder / CHECKPOINT_FILE)
+    recipe, run = checkpoint.recipe, checkpoint.run
+    if recipe.space != _space_for(recipe, [training, validation]):
+        return True
+    chooser = method_for(recipe.architecture).prepare_validation(recipe, _working(recipe, validation))
+    return (run["training"], run["validation"]) != (
+        _digest(_working(recipe, training)),
+        {"validation": _digest(chooser)},
+    )
+
+
+def _as_estimated(scenes: Scenes, network: keras.Model) -> Scenes:
+    """The scenes as an `Estimator` shrinks them. Training's quicker way blends masked pixels in."""
+    frames = (
+        Frame(image.astype(np.float32), black_level=0, encoding="linear", check_pixels=False) for image in scenes.images
+    )
+    return with_fields(
+        scenes, images=np.array([make_thumbnail(each, network.input_shape[1:3]).pixels for each in frames])
+    )
+
+
+def _mean_errors(method: Method, network: keras.Model, working: dict[str, WorkingScenes]) -> dict[str, float]:
     means = {}
     for name, scenes in working.items():
         errors, cameras = method.errors_deg(network, scenes), scenes.scenes.cameras

@@ -1,3 +1,4 @@
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -9,10 +10,11 @@ from PIL import Image
 from skimage import data
 
 import cc_sdk
-from cc_sdk.cli.commands.train import _split
 from cc_sdk.cli.main import main
 from cc_sdk.color import angle_deg
-from cc_sdk.datasets import Scenes, load_scenes
+from cc_sdk.datasets import Scenes, load_scenes, split_validation
+from cc_sdk.datasets.training_split import split_as_before_0_4, split_for_training
+from cc_sdk.evaluation import evaluate
 from cc_sdk.networks.chromanet.ensemble import members_of
 from cc_sdk.networks.saving import load_network
 from cc_sdk.training.checkpoint import Checkpoint
@@ -101,12 +103,57 @@ def test_marked_rows_and_left_out_cameras_stay_out_of_their_roles(hold_out):
         return Scenes.join([numbered_scenes(8, c, part) for c in cameras for part in ("train", "validation", "test")])
 
     for given, chosen in [(None, {"a validation"}), (marked("b", "c"), {"c train", "c validation"})]:
-        training, chooser, held_out = _split(marked("a", "b"), given, hold_out, ["B"])
+        training, chooser, held_out = split_for_training(marked("a", "b"), given, hold_out, ["B"])
         assert set(zip(training.cameras, training.subsets, strict=True)) == {("a", "train")}
         assert set(map("{} {}".format, chooser.cameras, chooser.subsets)) == chosen
         assert (len(training), held_out and held_out.subsets.tolist()) == (
             (6, ["train"] * 2) if hold_out else (8, None)
         )
+
+
+@pytest.mark.parametrize("hold_out", [0.05, 0.1, 0.2, 0.5])
+@pytest.mark.parametrize("left_out", [[], ["b"]])
+def test_what_evaluate_calls_validation_is_held_out_and_never_trained_on(hold_out, left_out):
+    scenes = Scenes.join([numbered_scenes(300, camera) for camera in "ab"])
+    scenes = replace(scenes, names=np.char.add(scenes.cameras, scenes.names))
+    training, chooser, held_out = (set(part.names) for part in split_for_training(scenes, None, hold_out, left_out))
+    kept = set(scenes.names[~np.isin(scenes.cameras, left_out)])
+    assert held_out == kept & set(split_validation(scenes, hold_out)[1].names)
+    assert training.isdisjoint(split_validation(scenes)[1].names)
+    assert len(training) + len(chooser) + len(held_out) == len(kept) == len(training | chooser | held_out)
+    assert 0.04 < len(chooser) / len(kept) < 0.15
+
+
+def test_the_held_out_errors_before_and_after_are_those_that_evaluate_gives(tmp_path):
+    fast = [
+        word
+        for stage in "01"
+        for word in ("--set", f"stages.{stage}.keep=last", "--set", f"stages.{stage}.learning_rate=0.1")
+    ]
+    result = train("--data", DATASET, "--from", "chromanet", "--hold-out", 0.1, "-o", tmp_path, *fast)
+    assert result.exit_code == 0, result.output
+    errors = re.search(r"\(held out, nikon_d810\): (\S+) deg \(before fine-tuning: (\S+)\)", result.stdout)
+    held_out = split_validation(load_scenes(DATASET))[1]
+    shipped = evaluate(held_out.select(held_out.cameras == "nikon_d810"), "chromanet")
+    assert float(errors[2]) == pytest.approx(shipped.errors.mean(), abs=0.05)
+    assert errors[1] != errors[2]
+
+
+def test_a_run_with_the_split_of_an_earlier_release_resumes(tmp_path, monkeypatch):
+    scenes = load_scenes(DATASET)
+    np.savez(
+        tmp_path / "nikon_d810.npz",
+        images=scenes.images[:12],
+        names=scenes.names[:12],
+        illuminants=scenes.illuminants[:12],
+    )
+    arguments = "--data", tmp_path / "nikon_d810.npz", "--hold-out", 0.34, "-o", tmp_path / "run"
+    with monkeypatch.context() as patch:
+        patch.setattr("cc_sdk.cli.commands.train.split_for_training", split_as_before_0_4)
+        first = train(*arguments)
+    again = train(*arguments)
+    assert (again.exit_code, again.stdout) == (0, first.stdout)
+    assert "earlier release" in again.stderr
 
 
 def test_intel_tau_is_credited_when_and_only_when_it_was_trained_on():
