@@ -2,8 +2,8 @@
 
 Usage: python benchmarks/command_line.py [--megapixels 12] [--only TEXT] [--keep FOLDER] [--folders]
 
-Memory is the peak resident size above that of the same command on a tiny picture, in decoded pictures: the input as RGB
-of its own depth. `--folders` times many files instead, with one job and with two, and a rerun.
+Memory is the peak resident size above that of the same command on a tiny picture.
+`--folders` times many files instead, with one job and with two, and a rerun.
 """
 
 import argparse
@@ -124,14 +124,13 @@ def measure_work(work, folder, megapixels):
 
 
 def print_files(folder, megapixels, only):
-    print("| Command | Start-up, s | Work, s | Memory, pictures |\n|---|---|---|---|")
+    print("| Command | Start-up, s | Work, s | Memory, MB |\n|---|---|---|---|")
     for work in WORK:
         if not only or any(text in work for text in only):
             (idle_s, idle_bytes), (busy_s, busy_bytes) = (
                 measure_work(work, folder, each) for each in (TINY, megapixels)
             )
-            picture = megapixels * 1e6 * (6 if " 16." in work or "raw" in work else 3)
-            figures = f"{idle_s:.2f} | {busy_s - idle_s:.2f} | {(busy_bytes - idle_bytes) / picture:.1f}"
+            figures = f"{idle_s:.2f} | {busy_s - idle_s:.2f} | {(busy_bytes - idle_bytes) / 1e6:.0f}"
             print(f"| `{work.replace(DUMP + ' ', '')}` | {figures} |", flush=True)
 
 
