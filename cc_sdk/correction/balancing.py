@@ -71,7 +71,7 @@ def _with_white_highlights(frame: Frame, write: RowWriter, gains: np.ndarray, le
         source = frame.pixels[rows].reshape(-1, 3)
         bright = np.flatnonzero(np.logical_or.reduce([source[:, each] > limit for each, limit in limits.items()]))
         # Taken first, since `out` may be the source.
-        before = np.nan_to_num(_planes(source, bright) / level)
+        before = np.nan_to_num(_planes(source, bright) / level, posinf=0, neginf=0)
         write(rows, out)
         if len(bright):
             after = _planes(result := out.reshape(-1, 3), bright) / white

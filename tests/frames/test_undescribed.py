@@ -79,6 +79,13 @@ def test_floats_that_fill_the_range_up_to_one_stay_in_it():
     assert apply_von_kries(image, (0.3, 1, 0.3), encoding="linear").max() > 1
 
 
+@pytest.mark.filterwarnings("error")
+def test_pixels_that_are_not_finite_become_black_among_highlights():
+    image = np.minimum(3 * scene(), 1)
+    image[0, :2, 0] = np.inf, np.nan
+    assert not apply_von_kries(image, (1, 0.8, 0.5))[0, :2].any()
+
+
 def test_alpha_passes_through():
     rgb = (PHOTOGRAPH / 255).astype(np.float32)
     alpha = np.random.default_rng(0).uniform(0.1, 1, rgb.shape[:2]).astype(np.float32)
