@@ -85,16 +85,19 @@ def test_a_file_that_ends_its_process_costs_nothing_else():
 
 
 @posix_only
-@pytest.mark.parametrize(("inputs", "number"), [("in", "SIGINT"), ("in", "SIGTERM"), ("in/0.jpg", "SIGTERM")])
+@pytest.mark.parametrize(
+    ("inputs", "number"), [("in", "SIGINT"), ("in", "SIGTERM"), ("in", "SIGHUP"), ("in/0.jpg", "SIGTERM")]
+)
 def test_an_interrupted_run_leaves_no_partial_file_or_process(inputs, number):
     for index in range(3):
         Path(f"in/{index}.jpg").write_bytes(encoded(WARM))
-    # A test run in the background would hand down a SIGINT that is ignored.
-    before = "import signal; signal.signal(2, signal.default_int_handler)" + with_jpeg_writer("time.sleep(60)")
+    # A test run in the background would hand down signals that are ignored.
+    before = "import signal; signal.signal(1, signal.SIG_DFL); signal.signal(2, signal.default_int_handler)"
+    before += with_jpeg_writer("time.sleep(60)")
     program = start(f"balance {inputs} -o out -j 2", before, start_new_session=True)
     while not list(Path("out").glob(".*.partial")) and program.poll() is None:
         time.sleep(0.01)
-    (os.killpg if number == "SIGINT" else os.kill)(program.pid, getattr(signal, number))
+    (os.kill if number == "SIGTERM" else os.killpg)(program.pid, getattr(signal, number))
     # The pipes close only when every process has ended.
     _, messages = program.communicate(timeout=30)
     assert program.returncode != 0

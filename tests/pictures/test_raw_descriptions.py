@@ -17,7 +17,10 @@ SAMPLE = Path(__file__).parents[2] / "examples" / "sample.dng"
 def write_dng(*tags):
     """The sample with further tags, each a code and its bytes or a code, a type, a count and its values."""
     with tifffile.TiffFile(SAMPLE) as sample:
-        mosaic, own = sample.asarray(), [(tag.code, tag.dtype, tag.count, tag.value) for tag in sample.pages[0].tags if tag.code > 33000]
+        mosaic, own = (
+            sample.asarray(),
+            [(tag.code, tag.dtype, tag.count, tag.value) for tag in sample.pages[0].tags if tag.code > 33000],
+        )
     added = [(tag[0], 7, len(tag[1]), tag[1]) if len(tag) == 2 else tag for tag in tags]
     tifffile.imwrite("a.dng", mosaic, photometric="cfa", extratags=[*own, *added], metadata=None)
     return mosaic
