@@ -150,8 +150,8 @@ def _copy_weights(source: str, network: keras.Model) -> None:
 
 
 def _describe_run(recipe: Recipe, training: WorkingScenes, validations: Mapping[str, WorkingScenes]) -> dict[str, Any]:
-    digests = {name: _digest(scenes) for name, scenes in validations.items()}
-    run: dict[str, Any] = {"recipe": as_table(recipe), "training": _digest(training), "validation": digests}
+    digests = {name: scenes_digest(scenes) for name, scenes in validations.items()}
+    run: dict[str, Any] = {"recipe": as_table(recipe), "training": scenes_digest(training), "validation": digests}
     if training.photographs:
         run["photographs"] = [
             len(training.photographs),
@@ -170,7 +170,7 @@ def _gray_world_error(working: WorkingScenes) -> float:
     return round(float(angle_deg(colors, working.scenes.illuminants).mean()), 3)
 
 
-def _digest(working: WorkingScenes) -> str:
+def scenes_digest(working: WorkingScenes) -> str:
     # Rounded, since the last digits of a fitted matrix differ between machines.
     content = [working.scenes.names.tolist(), np.round(working.illuminants.mean(axis=0, dtype=float), 4).tolist()]
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]

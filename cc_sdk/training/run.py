@@ -21,7 +21,7 @@ from cc_sdk.networks.saving import load_network, save_network
 from cc_sdk.networks.stored.chromanet_conv import ChromaFeatures
 from cc_sdk.networks.stored.point_features import PointFeatures
 from cc_sdk.training.checkpoint import CHECKPOINT_FILE, Checkpoint
-from cc_sdk.training.loop import _digest, train
+from cc_sdk.training.loop import scenes_digest, train
 from cc_sdk.training.method import Method, scene_errors_deg
 from cc_sdk.training.recipe import Recipe
 from cc_sdk.training.registry import method_for
@@ -100,8 +100,8 @@ def has_other_scenes(folder: Path, training: Scenes, validation: Scenes) -> bool
         return True
     chooser = method_for(recipe.architecture).prepare_validation(recipe, _working(recipe, validation))
     return (run["training"], run["validation"]) != (
-        _digest(_working(recipe, training)),
-        {"validation": _digest(chooser)},
+        scenes_digest(_working(recipe, training)),
+        {"validation": scenes_digest(chooser)},
     )
 
 

@@ -20,10 +20,14 @@ _CODED = np.arange(256, dtype=np.float32) / 255
 _LAST_UNCLIPPED_CODE = int(CLIP_MARGIN * 255)
 _SMALLEST_CROP = 0.4
 _PRINTOUT_WEIGHT = 0.4
+# Most casts happen indoors, and most of the scenes are outdoors.
+_LAMPLIT_MIRED, _LAMPLIT_WEIGHT = 225, 2
 _FEW_PIXELS = 5
 # The light of a gas lamp or a dimmed bulb is warmer than any that the scenes have.
 _WARM_LAMPS_MIRED = (280, 480)
 _DAYLIGHT_MIRED = 180
+# Data sets, and programs that were written for other models, mask clipped pixels.
+_CLIPPED_MASKED_SHARE = 0.04
 _SUBJECTS = (subjects.skin, subjects.skin, subjects.sky, subjects.sunset, subjects.close_up, subjects.close_up)
 
 
@@ -34,19 +38,19 @@ class Photographs(Options, frozen=True, kw_only=True):
     exposure, a colour matrix and a tone curve. The label is the colour that a mid grey has in the result.
     """
 
-    balanced: Share = 0.25
-    """The share of the pictures that have no cast. A larger share makes the network change fewer pictures."""
-    real_photographs: Share = 0.3
+    balanced: Share = 0.09
+    """The share with no cast, which is higher among real photographs and subjects. More leaves more pictures alone."""
+    real_photographs: Share = 0.25
     """The share taken from `--photographs`, if those are given. Their own colours are assumed to be right."""
-    subjects: Share = 0.25
+    subjects: Share = 0.22
     """The share that get simulated skin, a sky, a sunset or a close-up of one colour."""
-    overlays: Share = 0.12
+    overlays: Share = 0.16
     """The share that get a border or a caption bar."""
     jpeg: Share = 0.3
     """The share that are compressed as small JPEG files."""
-    masks: Share = 0.04
-    """The share in which a box is masked, and also the share in which clipped pixels are."""
-    agreement: NonNegative = 0.3
+    masks: Share = 0.15
+    """The share of the uncompressed pictures in which a part is masked, as it is for each light of a light map."""
+    agreement: NonNegative = 0.4
     """The weight of the angle between the estimates for a picture and for its JPEG copy."""
 
 
@@ -73,7 +77,8 @@ class Photographer:
         self._mireds = (
             np.full(len(scenes), _DAYLIGHT_MIRED) if scenes.scenes.finished else cameras.mireds_of(scenes.illuminants)
         )
-        self._odds = np.cumsum(np.where(scenes.scenes.subsets == "lab_printouts", _PRINTOUT_WEIGHT, 1))
+        weights = np.where(self._mireds > _LAMPLIT_MIRED, _LAMPLIT_WEIGHT, 1)
+        self._odds = np.cumsum(np.where(scenes.scenes.subsets == "lab_printouts", _PRINTOUT_WEIGHT, weights))
 
     def draw(self, rng: np.random.Generator) -> Picture:
         options, curve, index = self.options, cameras.ToneCurve.random(rng), self._any_scene(rng)
@@ -168,17 +173,24 @@ def draw_photographs(photographer: Photographer, size: int, rng: np.random.Gener
     options, images, twins, labels = photographer.options, [], [], []
     for place in range(size):
         picture, is_jpeg = photographer.draw(rng), place < options.jpeg * size
-        keep_clipped = rng.random() >= options.masks
+        keep_clipped = rng.random() >= _CLIPPED_MASKED_SHARE
         copies = photographer.published(rng, picture, is_jpeg)
         *twin, image = (photographer.thumbnail(codes, keep_clipped=keep_clipped) for codes in copies)
         if not is_jpeg and rng.random() < 0.3:
             image = np.minimum(sampling_twins(rng, image)[1], 1)
         if not is_jpeg and rng.random() < options.masks:
-            image = mask_box(rng, image)
+            image = mask_box(rng, image) if rng.random() < 0.3 else _only_a_region(rng, image)
         images.append(image)
         twins += twin
         labels.append(picture.mid_grey)
     return np.array(images + twins, np.float32), np.array(labels, np.float32)
+
+
+def _only_a_region(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
+    """All masked but a ragged region, which partly follows the picture's own warm or cool parts."""
+    warmth = np.log(image[..., 0] + 0.02) - np.log(image[..., 2] + 0.02)
+    score = subjects.blotches(rng, len(image), 3) + rng.normal(0, 0.7) * warmth / (warmth.std() + 0.1)
+    return image * (score > np.quantile(score, rng.uniform(0.2, 0.8)))[..., None]
 
 
 def draw_undescribed(photographer: Photographer, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

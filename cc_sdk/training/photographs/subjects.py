@@ -15,8 +15,8 @@ def skin(rng: np.random.Generator, scene: np.ndarray) -> np.ndarray:
         side, darkness = len(scene), rng.random() ** 1.5
         green = rng.normal(-0.38 - 0.3 * darkness, 0.06)
         color = np.array([0, green, green * rng.uniform(1.15, 1.9)])
-        shade = 0.45 * _blotches(rng, side, 4) + 0.2 * _blotches(rng, side, 10) + 0.25 * _texture(scene)
-        depth = (1 - 0.3 * shade + 0.08 * _blotches(rng, side, 6)).clip(0.4, 2)
+        shade = 0.45 * blotches(rng, side, 4) + 0.2 * blotches(rng, side, 10) + 0.25 * _texture(scene)
+        depth = (1 - 0.3 * shade + 0.08 * blotches(rng, side, 6)).clip(0.4, 2)
         face = np.exp(shade[..., None] + depth[..., None] * color) * rng.lognormal(0.9 - 1.4 * darkness, 0.35)
         oval = _oval(rng, side)
         if rng.random() < 0.5:
@@ -32,7 +32,7 @@ def sky(rng: np.random.Generator, scene: np.ndarray) -> np.ndarray:
     blue = rng.uniform(0.5, 1.6) * (1 - rng.uniform(0, 0.7) * (1 - height))
     color = np.exp(blue[..., None] * [-rng.uniform(1.1, 1.7), -rng.uniform(0.6, 0.85), 0]) * rng.lognormal(1, 0.4)
     if rng.random() < 0.5:
-        cloud = rng.lognormal(1.3, 0.3) * np.exp(0.25 * _blotches(rng, len(scene), 8))[..., None] * [0.95, 0.98, 1.04]
+        cloud = rng.lognormal(1.3, 0.3) * np.exp(0.25 * blotches(rng, len(scene), 8))[..., None] * [0.95, 0.98, 1.04]
         color = _blended(color, cloud, _clouds(rng, len(scene)))
     return _above_horizon(rng, scene, color)
 
@@ -69,12 +69,12 @@ def _texture(scene: np.ndarray) -> np.ndarray:
     return np.log(np.maximum(scene @ LUMINANCE, 0) + 0.05)
 
 
-def _blotches(rng: np.random.Generator, side: int, count: int) -> np.ndarray:
+def blotches(rng: np.random.Generator, side: int, count: int) -> np.ndarray:
     return cv2.resize(rng.standard_normal((count, count), np.float32), (side, side), interpolation=cv2.INTER_CUBIC)
 
 
 def _clouds(rng: np.random.Generator, side: int) -> np.ndarray:
-    return rng.uniform(0.4, 1.5) * (_blotches(rng, side, 5) + 0.4 * _blotches(rng, side, 14) + rng.normal(-0.2, 0.5))
+    return rng.uniform(0.4, 1.5) * (blotches(rng, side, 5) + 0.4 * blotches(rng, side, 14) + rng.normal(-0.2, 0.5))
 
 
 def _heights(side: int) -> np.ndarray:
@@ -85,12 +85,12 @@ def _oval(rng: np.random.Generator, side: int) -> np.ndarray:
     """Over 1 inside, and under 0 outside."""
     places = np.indices((side, side)) / side - rng.uniform(0.25, 0.75, (2, 1, 1))
     radii = rng.uniform(0.1, 0.5) * rng.uniform(0.75, 1.3, (2, 1, 1))
-    return (1 - np.hypot(*places / radii) + 0.08 * _blotches(rng, side, 5)) * rng.uniform(5, 20)
+    return (1 - np.hypot(*places / radii) + 0.08 * blotches(rng, side, 5)) * rng.uniform(5, 20)
 
 
 def _above_horizon(rng: np.random.Generator, scene: np.ndarray, color: np.ndarray) -> np.ndarray:
     side = len(scene)
-    skyline = rng.uniform(-0.15, 0.6) + rng.uniform(0, 0.2) * _blotches(rng, side, 7) + 0.04 * _texture(scene)
+    skyline = rng.uniform(-0.15, 0.6) + rng.uniform(0, 0.2) * blotches(rng, side, 7) + 0.04 * _texture(scene)
     return _blended(scene, color, (_heights(side) - skyline) * side)
 
 
