@@ -14,6 +14,11 @@ def lowest_highlight(gain: float) -> float:
     return (_STEEPEST - 1) / (_STEEPEST - gain)
 
 
+def first_highlight_code(table: np.ndarray) -> int:
+    """The lowest 8-bit code that `keep_highlights_white` may raise, given each code's new value."""
+    return int(np.argmax(255 - _STEEPEST * (255 - np.arange(256)) > table))
+
+
 def keep_highlights_white(before: Mapping[int, np.ndarray], after: Sequence[np.ndarray], spare: np.ndarray) -> None:
     """Change the three planes of sRGB codes `after` in place. `before` has the old codes of each darkened channel.
 

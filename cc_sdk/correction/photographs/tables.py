@@ -4,14 +4,16 @@ import cv2
 import numpy as np
 
 from cc_sdk.color import linear_to_srgb, srgb_to_linear
-from cc_sdk.correction.photographs.highlights import keep_highlights_white
+from cc_sdk.correction.photographs.highlights import first_highlight_code, keep_highlights_white
 from cc_sdk.frames import Frame
 from cc_sdk.frames.lookup import look_up
 from cc_sdk.frames.strips import Scratch, strip_height
 from cc_sdk.tone import with_shoulder, without_shoulder
 
 _LINEAR = srgb_to_linear(np.arange(256) / 255)
-_STRIP_VALUES = 2**19
+_STRIP_VALUES = 2**20
+# Skipping fewer columns than this saves less than another call costs.
+_LEAST_GAP = 400
 
 
 class PhotographByTables:
@@ -28,7 +30,9 @@ class PhotographByTables:
         scaled = with_shoulder(without_shoulder(_LINEAR, shoulder) * gains[order, None], shoulder)
         tables = np.rint(255 * linear_to_srgb(scaled)).astype(np.uint16)
         self._tables = [(table[:, None] << 8 | table).ravel() for table in tables]
-        self._darkened = np.flatnonzero(tables[:, -1] < 255).tolist()
+        self._first_bright = {
+            channel: first_highlight_code(table) for channel, table in enumerate(tables) if table[-1] < 255
+        }
         self._mixing = mixing[np.ix_(order, order)]
 
     def write(self, rows: slice, out: np.ndarray) -> None:
@@ -36,14 +40,26 @@ class PhotographByTables:
         height, width, channels = out.shape
         pairs = self._scratch("planes", (channels + 6, -(-height * width // 2)), np.uint16)
         planes = pairs.view(np.uint8)[:, : height * width].reshape(-1, height, width)
-        after, spare, before = list(planes[:3]), planes[3:6], list(planes[6:])
+        after, before = list(planes[:3]), list(planes[6:])
         cv2.split(self._scratch.readable("pixels", self._pixels[rows]), before)
         for channel, table in enumerate(self._tables):
             look_up(table, pairs[6 + channel], pairs[channel])
-        keep_highlights_white({channel: before[channel] for channel in self._darkened}, after, spare)
+        for part in self._bright_columns(before):
+            old = {channel: before[channel][:, part] for channel in self._first_bright}
+            keep_highlights_white(old, list(planes[:3, :, part]), planes[3:6, :, part])
         unmixed = cv2.merge(after, self._scratch("pixels", (height, width, 3), np.uint8))
         if channels == 3:
             cv2.transform(unmixed, self._mixing, out)
         else:
             colors = cv2.transform(unmixed, self._mixing, self._scratch("colors", unmixed.shape, np.uint8))
             cv2.insertChannel(before[3], cv2.cvtColor(colors, cv2.COLOR_RGB2RGBA, out), 3)
+
+    def _bright_columns(self, planes: list[np.ndarray]) -> list[slice]:
+        """Highlights are few, so only the runs of columns that have some are mended."""
+        bright = np.zeros(planes[0].shape[1], bool)
+        for channel, first in self._first_bright.items():
+            bright |= planes[channel].max(axis=0) >= first
+        if not len(columns := np.flatnonzero(bright)):
+            return []
+        gaps = np.flatnonzero(columns[1:] - columns[:-1] > _LEAST_GAP).tolist()
+        return [slice(columns[gap + 1], columns[end] + 1) for gap, end in zip([-1, *gaps], [*gaps, -1], strict=True)]
