@@ -27,6 +27,11 @@ FORMATS = {
     "RAW10": ("CC_RAW10", 10, 1),
     "RAW12": ("CC_RAW12", 12, 1),
     "RAW14": ("CC_RAW14", 14, 1),
+    "Bayer10p": ("CC_BAYER10P", 10, 1),
+    "Bayer12p": ("CC_BAYER12P", 12, 1),
+    "Bayer14p": ("CC_BAYER14P", 14, 1),
+    "Bayer10Packed": ("CC_BAYER10_PACKED", 10, 1),
+    "Bayer12Packed": ("CC_BAYER12_PACKED", 12, 1),
     "Bayer8": ("CC_BAYER8", 8, 1),
     "Bayer16": ("CC_BAYER16", 16, 1),
     "Bayer16_BE": ("CC_BAYER16_BE", 16, 1),
@@ -54,9 +59,19 @@ def stored(linear, c_format, bits, block, exposure):
         linear = linear[rows, columns, rows // block % 2 + columns // block % 2]
     (top, clip), black, white = exposure, 2 ** (bits - 4), 2**bits - 1
     codes = np.rint(black + (white - black) * np.minimum(linear * (top / linear.max()), clip)).astype("<u2")
+    return packed(codes, c_format, bits), black, white
+
+
+def packed(codes, c_format, bits):
     if c_format.startswith("CC_RAW"):
-        return pack_mipi(codes, bits), black, white
-    return codes.astype("u1" if bits == 8 else ">u2" if c_format.endswith("_BE") else "<u2"), black, white
+        return pack_mipi(codes, bits)
+    if c_format.endswith("P"):
+        in_bits = np.unpackbits(codes.reshape(-1, 1).view("u1"), axis=1, count=bits, bitorder="little")
+        return np.packbits(in_bits, bitorder="little")
+    if c_format.endswith("_PACKED"):
+        (left, right), (left_low, right_low) = divmod(codes.reshape(-1, 2).T, 2 ** (bits - 8))
+        return np.column_stack([left, left_low | right_low << 4, right]).astype("u1")
+    return codes.astype("u1" if bits == 8 else ">u2" if c_format.endswith("_BE") else "<u2")
 
 
 def format_numbers(bundle):

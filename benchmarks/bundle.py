@@ -23,6 +23,7 @@ CAMERA = "sony_imx135"
 BUILDS = ["gcc -O2", "clang -O2", "gcc -Os"]
 CORTEX_M4 = "arm-none-eabi-gcc -O2 -mcpu=cortex-m4 -mfloat-abi=hard -ffunction-sections -fdata-sections -Iinclude"
 FIRMWARE = Path(__file__).with_name("bundle_firmware.c").resolve()
+EXPORTED_CALLS = Path(__file__).resolve().parents[1] / "tests/targets/exported_calls.c"
 WORKSPACE_VALUES = 2**20
 
 
@@ -33,22 +34,22 @@ def shell(command, folder):
 class Library:
     def __init__(self, compiler, bundle):
         name = "".join(filter(str.isalnum, compiler))
-        shell(f"{compiler} -shared -fPIC -Iinclude src/*.c -lm -o {name}.so", bundle)
+        shell(f"{compiler} -shared -fPIC -Iinclude src/*.c {EXPORTED_CALLS} -lm -o {name}.so", bundle)
         self.calls, self.work = ctypes.CDLL(f"{bundle}/{name}.so"), np.zeros(WORKSPACE_VALUES, "f4")
         self.trunk = Session((bundle / "npu/trunk.tflite").read_bytes())
 
     def whole(self, tensor):
         self.work[: tensor.size], light = tensor.ravel(), np.zeros(3, "f4")
-        self.calls.cc_estimate_from_tensor(None, self.work.ctypes, light.ctypes, None)
+        self.calls.from_tensor(self.work.ctypes, light.ctypes)
         return light
 
     def around_trunk(self, tensor):
         self.work[: tensor.size], light = tensor.ravel(), np.zeros(3, "f4")
         features = np.zeros(self.trunk.input_shape, "i1")
-        self.calls.cc_before_trunk(self.work.ctypes, features.ctypes)
+        self.calls.before_trunk(self.work.ctypes, features.ctypes)
         outputs = self.trunk.run(features)
         pointers = np.array([each.ctypes.data for each in outputs], np.uintp)
-        self.calls.cc_after_trunk(None, self.work.ctypes, pointers.ctypes, light.ctypes, None)
+        self.calls.after_trunk(self.work.ctypes, pointers.ctypes, light.ctypes)
         return light
 
 

@@ -30,6 +30,11 @@ file(GLOB CC_SDK_PARSERS CONFIGURE_DEPENDS programs/*_file.c programs/*_options.
 add_executable(cc_estimate programs/estimate.c ${CC_SDK_PARSERS})
 target_link_libraries(cc_estimate PRIVATE cc_sdk)
 
+# A bundle for any camera has no model files.
+if(NOT EXISTS "${PROJECT_SOURCE_DIR}/model.onnx")
+  return()
+endif()
+
 # With ONNX Runtime, the programs can also run model.onnx. Its packages put the header in different places.
 find_path(ONNXRUNTIME_INCLUDE onnxruntime_c_api.h PATH_SUFFIXES onnxruntime onnxruntime/core/session)
 find_library(ONNXRUNTIME_LIBRARY onnxruntime)

@@ -13,7 +13,18 @@ HEADER = Path(__file__).parents[1] / "export/src/constants.h"
 # By module: the names that C takes as they are, then those that it takes as `float`. A leading underscore is dropped.
 # `NAME>OTHER` is called OTHER in C.
 SHARED = {
-    "cameras.colorimetry": ("", "D65_KELVIN _MAX_DUV"),
+    "cameras.colorimetry": ("", "A_KELVIN D50_KELVIN D65_KELVIN _MAX_DUV"),
+    "cameras.color_matrices": ("", "_WARMEST_ADAPTED_KELVIN _COOLEST_ADAPTED_KELVIN"),
+    "cameras.lights": ("", "CALIBRATION_KELVIN"),
+    "cameras.plausibility": (
+        "",
+        """_RED_RANGE>DAYLIGHT_RED_RANGE _BLUE_RANGE>DAYLIGHT_BLUE_RANGE _NEUTRAL_DEG>NEUTRAL_DAYLIGHT_DEG
+        _MOST_CONDITION _DIAGONAL_WITHIN _SAME_ROW_SUMS _MAX_DISTANCE>FURTHEST_SENSOR _NEAR>NEAR_SENSOR _MARGIN_SHARE
+        _LEAST_MARGIN _MOST_MARGIN""",
+    ),
+    "cameras.calibration": ("", "_NO_CROSS_TALK _OTHER_SENSOR_DEG"),
+    "cameras.fit": ("_FIT_ROUNDS", ""),
+    "cameras.camera": ("", "_MAX_DAYLIGHT_MISS_DEG>MOST_DAYLIGHT_MISS_DEG MOST_UNIT_RATIO"),
     "frames.thumbnail.sampling": ("SAMPLES_PER_AXIS>CC_SAMPLES_PER_AXIS", ""),
     "frames.companding": ("_CODES", ""),
     "frames.shading.maps": ("MOST_GAIN", ""),

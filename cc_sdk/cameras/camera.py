@@ -149,6 +149,11 @@ class Camera:
         matrix = fit_angles(observations.camera, observations.reference)
         daylight = observations.color_matrices.white_at(D65_KELVIN)
         matrix *= daylight[1] / (matrix @ daylight)[1]
+        if not (miss := angle_deg(matrix @ daylight, REFERENCE_DAYLIGHT)) <= _MAX_DAYLIGHT_MISS_DEG:
+            raise CCError(
+                "The calibration contradicts itself: no 3x3 takes its whites to the reference camera's. Received: "
+                f"daylight {miss:.1f} degrees off. Check that each matrix or measurement is given with its own light."
+            )
         calibration_json = canonical_json(calibration)
         # Rounding keeps profiles short, and makes the reference's own matrix exactly the identity.
         matrix, color_matrices = read_only(matrix.round(8) + 0.0), observations.color_matrices.normalized()

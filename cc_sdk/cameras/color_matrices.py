@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cc_sdk.cameras.colorimetry import (
+    D50_KELVIN,
     D65_XYZ,
     adaptation,
     blend_by_temperature,
@@ -17,6 +18,9 @@ from cc_sdk.cameras.colorimetry import (
 )
 from cc_sdk.cameras.values import finite_array, read_only
 from cc_sdk.color import SRGB_TO_XYZ, unit_length
+
+# Adapting to a strongly coloured light would wreck the matrix to sRGB, so it adapts to the nearest ordinary one.
+_WARMEST_ADAPTED_KELVIN, _COOLEST_ADAPTED_KELVIN = 2300, 25000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +38,7 @@ class ColorMatrices:
 
     def normalized(self) -> Self:
         """On one scale, which blending needs. It is the DNG SDK's: the largest channel of a D50 white is 1."""
-        peaks = np.abs(self.xyz_to_camera @ white_xyz(5003)).max(axis=1)
+        peaks = np.abs(self.xyz_to_camera @ white_xyz(D50_KELVIN)).max(axis=1)
         return type(self)(self.kelvin, read_only((self.xyz_to_camera / peaks[:, None, None]).round(8)))
 
     def at(self, kelvin: float) -> np.ndarray:
@@ -67,8 +71,7 @@ class ColorMatrices:
         return self.camera_to_srgb_at(self.locate(illuminant)[0])
 
     def camera_to_srgb_at(self, kelvin: float) -> np.ndarray:
-        # Adapting to a strongly coloured light would wreck the matrix, so it adapts to the nearest ordinary one.
-        light_xyz = white_xyz(min(max(kelvin, 2300), 25000))
+        light_xyz = white_xyz(min(max(kelvin, _WARMEST_ADAPTED_KELVIN), _COOLEST_ADAPTED_KELVIN))
         srgb_to_camera = self.at(kelvin) @ adaptation(D65_XYZ, light_xyz) @ SRGB_TO_XYZ
         # Rows are normalised before inverting. The other order keeps greys right and gets every colour wrong.
         return np.linalg.inv(srgb_to_camera / srgb_to_camera.sum(axis=1, keepdims=True))

@@ -9,12 +9,13 @@ from cc_sdk.cameras.values import read_only
 from cc_sdk.color import SRGB_TO_XYZ
 
 A_KELVIN = 2856.0
+D50_KELVIN = 5003.0
 D65_KELVIN = 6504.0
 D65_XYZ = SRGB_TO_XYZ.sum(axis=1)
 # CIE 15: a correlated colour temperature means nothing further than this from the Planckian locus.
 _MAX_DUV = 0.05
 # DNG specification, chapter 6.
-_XYZ_TO_BRADFORD = np.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]])
+XYZ_TO_BRADFORD = np.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]])
 
 
 @cache
@@ -79,8 +80,8 @@ def xyz_to_temperature(xyz: np.ndarray) -> tuple[float, float] | tuple[None, Non
 
 def adaptation(source_white_xyz: np.ndarray, target_white_xyz: np.ndarray) -> np.ndarray:
     """The linear Bradford transform from XYZ under one white to XYZ under another."""
-    gains = (_XYZ_TO_BRADFORD @ target_white_xyz) / (_XYZ_TO_BRADFORD @ source_white_xyz)
-    return np.linalg.solve(_XYZ_TO_BRADFORD, gains[:, None] * _XYZ_TO_BRADFORD)
+    gains = (XYZ_TO_BRADFORD @ target_white_xyz) / (XYZ_TO_BRADFORD @ source_white_xyz)
+    return np.linalg.solve(XYZ_TO_BRADFORD, gains[:, None] * XYZ_TO_BRADFORD)
 
 
 @cache

@@ -12,6 +12,7 @@ from cc_sdk.color import angle_deg, unit_length
 
 FIT_KELVIN = np.array([2856.0, 3400, 4000, 5003, 5700, 6504, 7504])
 FIT_LIGHTS = tuple(Light(kelvin) for kelvin in FIT_KELVIN)
+_FIT_ROUNDS = 3
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def fit_angles(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     across_target = np.eye(3) - target[:, :, None] * target[:, None, :]
     matrix = start = np.linalg.lstsq(source, target)[0].T
     # The sine of the angle is linear in the matrix once each mapped colour's length is held fixed.
-    for _ in range(3):
+    for _ in range(_FIT_ROUNDS):
         scaled = source * (weights.ravel() / np.linalg.norm(source @ matrix.T, axis=1))[:, None]
         design = (across_target[..., None] * scaled[:, None, None, :]).reshape(-1, 9)
         best = np.linalg.eigh(design.T @ design)[1][:, 0].reshape(3, 3)

@@ -8,6 +8,8 @@ import numpy as np
 from cc_sdk.cameras.colorimetry import A_KELVIN, D65_KELVIN, blend_by_temperature, nearest_on_locus, table
 from cc_sdk.errors import CCError
 
+# The range of the table of lights.
+CALIBRATION_KELVIN = (1800, 15000)
 _NAMED_KELVIN = {"A": A_KELVIN, "D50": 5003, "D55": 5503, "D65": D65_KELVIN, "D75": 7504, "H": 2300, "HORIZON": 2300}
 _BOOTH_LAMPS = {"CWF": "F2", "TL84": "F11", "TL83": "F12", "U30": "F12"}
 
@@ -38,7 +40,7 @@ def parse_light(light: object) -> Light:
     kelvin = (
         float(number[1].replace(",", ".")) if number and not str(light).startswith("-") else _NAMED_KELVIN.get(text, 0)
     )
-    lowest, highest = table("locus_kelvin")[[0, -1]]
+    lowest, highest = CALIBRATION_KELVIN
     if not lowest <= kelvin <= highest:
         names = ", ".join([*_NAMED_KELVIN, *_BOOTH_LAMPS])
         raise CCError(

@@ -33,7 +33,7 @@ def features(xyz_to_camera: np.ndarray) -> np.ndarray:
 def check_invertible(matrix: np.ndarray, name: str) -> None:
     if not matrix.any():
         raise _refusal(name, "all zeros", matrix)
-    if np.linalg.cond(matrix) > _MOST_CONDITION:
+    if np.linalg.cond(matrix, "fro") > _MOST_CONDITION:
         raise _refusal(name, "singular", matrix)
 
 

@@ -17,12 +17,13 @@ from cc_sdk.targets.steps import Place, Rows, Step, Tensor
 
 _INDENT = "    "
 # As export/model/model.h declares them.
-_WHOLE = "void cc_model_whole(const float *image, float *m, float *results)"
-_LIGHT_MAP = "void cc_model_light_map(const float *image, float *m, float *light_map)"
-_BEFORE_TRUNK = "void cc_model_before_trunk(const float *image, float *m, int8_t *trunk_input)"
-_AFTER_TRUNK = (
-    "void cc_model_after_trunk(const float *image, float *m, const int8_t *const trunk_outputs[], float *results)"
-)
+_START = "const cc_model_camera *camera, const float *image, float *m"
+_WHOLE = f"void cc_model_whole({_START}, float *results)"
+_LIGHT_MAP = f"void cc_model_light_map({_START}, float *light_map)"
+_BEFORE_TRUNK = f"void cc_model_before_trunk({_START}, int8_t *trunk_input)"
+_AFTER_TRUNK = f"void cc_model_after_trunk({_START}, const int8_t *const trunk_outputs[], float *results)"
+# The constants that make a graph one camera's. In C they are arguments: the fields of cc_model_camera.
+_CAMERA_FIELDS = {b"ccm/kernel": "to_network", b"ccm_inverse/kernel": "from_network", b"daylight_white": "daylight"}
 _MAP_NAME = b"light_map"
 
 
@@ -58,7 +59,12 @@ def _lower(model: schema.ModelT, given: dict[int, Tensor]) -> Lowering:
     graph = model.subgraphs[0]
     _, height, width, channels = graph.tensors[graph.inputs[0]].shape.tolist()
     image = steps.reshape(Tensor(height, 1, width * channels, pointer="image"), (height, width, channels))
-    return Lowering(model, given | {graph.inputs[0]: image})
+    camera = {
+        index: Tensor(1, 1, int(np.prod(tensor.shape)), pointer=f"camera->{_CAMERA_FIELDS[tensor.name]}")
+        for index, tensor in enumerate(graph.tensors)
+        if tensor.name in _CAMERA_FIELDS
+    }
+    return Lowering(model, given | camera | {graph.inputs[0]: image})
 
 
 def _results(model: schema.ModelT, lowering: Lowering) -> Tensor:
@@ -100,14 +106,14 @@ class _Writer:
         self._slots, size = plan_memory([each for group in passes.values() for each in group])
         self.scratch_values = max(self.scratch_values, size)
         for declaration, group in passes.items():
-            body = "\n".join(["(void)image;", *map(self._pass, group)])
+            body = "\n".join(["(void)camera, (void)image;", *map(self._pass, group)])
             self._functions.append(f"{declaration}\n{{\n{textwrap.indent(body, _INDENT)}\n}}\n")
 
     def source(self) -> str:
         arrays = (c_array(name, np.frombuffer(values, np.float32)) for values, name in self._constants.items())
         start = (
-            "/* Written by `cc-sdk export --bundle` from the float32 network, with the camera baked in.\n"
-            ' * LICENSE-WEIGHTS applies to it. */\n#include "model.h"\n#include "operators.h"\n'
+            "/* Written by `cc-sdk export --bundle` from the float32 network. It is the same for every camera.\n"
+            ' * LICENSE-WEIGHTS applies to it. */\n#include "cc_camera.h"\n#include "model.h"\n#include "operators.h"\n'
         )
         return "\n".join([start, *arrays, "", *self._functions])
 

@@ -28,7 +28,7 @@ def c_floats(values: ArrayLike) -> str:
     return f"{{{literals}}}" if np.ndim(values) else literals
 
 
-def c_array(name: str, values: ArrayLike) -> str:
+def c_array(name: str, values: ArrayLike, size: int | None = None, is_static: bool = True) -> str:
     """The definition of a constant array of floats."""
-    definition = f"static const float {name}[] = {c_floats(np.ravel(values))};"
+    definition = f"{'static ' * is_static}const float {name}[{size or ''}] = {c_floats(np.ravel(values))};"
     return textwrap.fill(definition, _LINE_LENGTH, subsequent_indent="    ", break_on_hyphens=False)

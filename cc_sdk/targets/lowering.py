@@ -121,19 +121,24 @@ class Lowering:
         )
         return Window(size, stride, (above, left), shape[:2])
 
+    def _biases(self, index: int, count: int) -> np.ndarray:
+        return self._values(index) if index >= 0 else np.zeros(count)
+
     def _mix(self, source: Tensor, is_only_reader: bool, kernel: np.ndarray, bias: int) -> Tensor:
         weights = kernel.reshape(len(kernel), -1).T.astype(float)
-        biases = self._values(bias) if bias >= 0 else np.zeros(len(kernel))
+        biases = self._biases(bias, len(kernel))
         if is_only_reader and source in self._mixes:
             # Two matrices in a row are one, unless the first is a bottleneck.
             earlier_source, earlier, earlier_biases = self._mixes[source]
             if len(earlier) * len(kernel) < earlier.size + weights.size:
                 source, weights, biases = earlier_source, earlier @ weights, earlier_biases @ weights + biases
-        result = steps.mix(source, weights, biases)
+        result = steps.mix(source, steps.constant(weights.ravel()), biases)
         self._mixes[result] = source, weights, biases
         return result
 
     def _lower_conv_2d(self, options: Any, shape: Shape, source: int, kernel: int, bias: int = -1) -> Tensor:
+        if kernel in self._tensors and self._tensors[kernel].pointer:
+            return steps.mix(self.tensor(source), self._tensors[kernel], self._biases(bias, shape[2]))
         weights = self._values(kernel)
         _require(weights.shape[3] == self._shape(source)[2], "in groups")
         patches = steps.patches(self.tensor(source), self._window(options, source, weights.shape[1:3], shape))

@@ -131,10 +131,10 @@ def reduce(name: str, source: Tensor, axes: set[int]) -> Tensor:
     return source
 
 
-def mix(source: Tensor, weights: np.ndarray, biases: np.ndarray) -> Tensor:
-    """A 1 x 1 convolution; `weights` is (inputs, outputs)."""
+def mix(source: Tensor, weights: Tensor, biases: np.ndarray) -> Tensor:
+    """A 1 x 1 convolution; `weights` is one row of inputs x outputs values."""
     code = f"cc_op_mix({{out}}, {{0}}, {{1}}, {{2}}, {source.channels}, {len(biases)}, {source.width});"
-    return make((source.height, source.width, len(biases)), code, source, constant(weights.ravel()), constant(biases))
+    return make((source.height, source.width, len(biases)), code, source, weights, constant(biases))
 
 
 def filter_channels(source: Tensor, weights: np.ndarray, window: Window) -> Tensor:

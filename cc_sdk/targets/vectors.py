@@ -5,15 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from cc_sdk.cameras import Camera
 from cc_sdk.frames import Frame, make_thumbnail
 from cc_sdk.frames.mipi import pack_mipi
 from cc_sdk.frames.patterns import bayer_cfa
 from cc_sdk.modelfile.check import DRIFT_LIMITS_DEG
 from cc_sdk.modelfile.loaded_model import LoadedModel
-from cc_sdk.targets.c_header import FORMAT_VERSION
 from cc_sdk.targets.c_text import c_floats
 from cc_sdk.targets.npu import Trunk, trunk_codes
 
+FORMAT_VERSION = 1
+STAND_IN_CAMERA = "canon_600d"
+"""The vectors of a bundle for any camera are for this one, which the check makes from its two matrices."""
 _WIDTH, _HEIGHT, _PATCH = 320, 240, 20
 _PADDING_BYTES = 16
 # Name: the C format, bits, pattern, and the light's colour relative to daylight. Highlights clip in the brighter ones.
@@ -25,7 +28,7 @@ _CASES = {
 }
 
 
-def vector_files(model: LoadedModel) -> dict[str, bytes]:
+def vector_files(model: LoadedModel, has_default_camera: bool = True) -> dict[str, bytes]:
     """The bundle's folder vectors/, by path."""
     files: dict[str, bytes] = {}
     entries = []
@@ -43,9 +46,11 @@ def vector_files(model: LoadedModel) -> dict[str, bytes]:
     # As an angle in radians, which for unit vectors bounds each channel's difference.
     tolerance = np.radians(DRIFT_LIMITS_DEG[model.record.precision][1])
     expected = {"format_version": FORMAT_VERSION, "illuminant_tolerance": tolerance, "vectors": entries}
+    matrices = [] if has_default_camera else Camera.load(STAND_IN_CAMERA).calibration["matrices"]
+    expected |= {"camera": matrices} if matrices else {}
     return files | {
         "vectors/expected.json": json.dumps(expected, indent=1).encode(),
-        "vectors/cc_vectors.h": _header(entries, tolerance).encode(),
+        "vectors/cc_vectors.h": _header(entries, tolerance, matrices).encode(),
     }
 
 
@@ -77,14 +82,18 @@ def _results(model: LoadedModel, tensor: np.ndarray) -> dict[str, Any]:
     }
 
 
-def _header(entries: list[dict[str, Any]], tolerance: float) -> str:
+def _header(entries: list[dict[str, Any]], tolerance: float, matrices: list[dict[str, Any]]) -> str:
+    arguments = ", ".join(f"(const float[]){c_floats(m['xyz_to_camera'])}, {c_floats(m['kelvin'])}" for m in matrices)
+    camera = f"/* The arguments of cc_camera_from_matrices. */\n#define CC_VECTOR_MATRICES {arguments}\n" * bool(
+        matrices
+    )
     return f"""\
 /* expected.json, for programs/check_vectors.c. 0 stands for null. */
 #include "cc_sdk.h"
 
 #define CC_VECTOR_TOLERANCE {c_floats(tolerance)}
 #define CC_TRUNK_TOLERANCE {c_floats(np.radians(DRIFT_LIMITS_DEG["int8"][1]))}
-
+{camera}
 typedef struct {{
     const char *frame_path, *tensor_path;
     cc_frame frame;

@@ -19,6 +19,9 @@ extern "C" {
 
 /* Below 0 the call was wrong and wrote nothing. Above 0 the frame was fine but shows no light. */
 typedef enum {
+    CC_ERROR_MATRIX_ORDER = -18,
+    CC_ERROR_MATRIX = -17,
+    CC_ERROR_CALIBRATION = -16,
     CC_ERROR_NO_CAMERA = -15,
     CC_ERROR_CONTROLS = -14,
     CC_ERROR_BLACK_TOO_HIGH = -13, /* this and the next five come only from cc_check_frame */
@@ -176,17 +179,46 @@ cc_status cc_gains_from_one(const float illuminant[3], float gains[3]);
 /* A register value with `fraction_bits` after the point, rounded and clamped to 1..max_code. NaN counts as 1.0. */
 uint32_t cc_fixed_point(float gain, int fraction_bits, uint32_t max_code);
 
+/* ---- Cameras ---- */
+
 /* A line of equal colour temperature. For a colour c, (along . c) / (scale . c) is its distance from that line in
  * CIE 1960 uv, and (across . c) / (scale . c) its distance from the Planckian locus. */
 typedef struct {
     float mired, along[3], across[3], scale[3], camera_to_srgb[9];
 } cc_isotherm;
 
-/* A bundle's cc_camera.h defines CC_CAMERA. */
+#define CC_CAMERA_FORMAT_VERSION 2
+#define CC_MOST_MATRICES 36
+
+/* All that the library knows about one camera. It may be copied by assignment, and {0} is no camera.
+ * It comes from cc_camera_from_matrices, from `cc-sdk export -o NAME.h`, or with a bundle as CC_CAMERA. */
 typedef struct {
-    const cc_isotherm *isotherms; /* by rising mired */
-    int count;                    /* 0 without a calibrated camera */
+    const cc_isotherm *isotherms; /* only the header of a bundle of format 1 has these, in place of all that follows */
+    int count;
+    int matrix_count;
+    float kelvin[CC_MOST_MATRICES]; /* rising */
+    float xyz_to_camera[CC_MOST_MATRICES][9];
+    float camera_to_reference[9]; /* from raw RGB to the colour space that the networks work in */
+    float daylight_white[3];      /* the raw RGB of a white under D65, of unit length */
+    float unit_ratios[3];         /* what cc_camera_for_unit has multiplied in */
+    const cc_shading_tables *shading_tables; /* a tuning file's, or NULL */
 } cc_camera;
+
+/* Make a camera from its colour matrices as DNG's ColorMatrix and Android's SENSOR_COLOR_TRANSFORM state them: from XYZ
+ * to raw RGB, row by row, at any scale. Each is for a light of 1800 to 15000 K, such as 2856 for illuminant A and 6504
+ * for D65, in either order. With one matrix, pass NULL and 0 for the second. If there is a CameraCalibration or a
+ * SENSOR_CALIBRATION_TRANSFORM, multiply each matrix by its own from the left.
+ * Matrices that no sensor has are refused. */
+cc_status cc_camera_from_matrices(cc_camera *camera, const float xyz_to_camera_1[9], float kelvin_1,
+                                  const float xyz_to_camera_2[9], float kelvin_2);
+
+/* Make the camera of one manufactured module from that of its design's golden module, which may be the same object.
+ * `red` and `blue` are this module's R/G and B/G divided by the golden module's, from 2/3 to 1.5. */
+cc_status cc_camera_for_unit(cc_camera *unit, const cc_camera *golden, float red, float blue);
+
+/* The same light as another camera sees it, of unit length. `converted` may be `illuminant`. */
+cc_status cc_light_for_camera(const cc_camera *from, const cc_camera *to, const float illuminant[3],
+                              float converted[3]);
 
 /* Correlated colour temperature and Duv. False, with nothing written, without a camera or far from any white. */
 bool cc_temperature(const cc_camera *camera, const float illuminant[3], float *cct_kelvin, float *duv);
@@ -246,6 +278,7 @@ typedef struct {
     double variance, novelty, surprise, last_step_deg, since_estimate_s;
     cc_glance key;
     cc_look look;
+    float camera_to_reference[9];
 } cc_tracker;
 
 /* With the bundle's own model, cc_track does all of the following. If you run the model yourself, give every frame to
@@ -267,7 +300,12 @@ cc_status cc_tracker_add_estimate(cc_tracker *tracker, const float illuminant[3]
 /* The frame had no signal: the output holds still until the next estimate. */
 void cc_tracker_hold(cc_tracker *tracker);
 
-/* The stream changes to another camera, and keeps its light. `matrix` takes the old raw RGB to the new, row by row. */
+/* The frames from now on are this camera's, which may be NULL for none. If it is another than before, the tracker
+ * carries its light over, even when it is locked. To or from no camera it starts afresh, so call this from the first
+ * frame on. */
+cc_status cc_tracker_set_camera(cc_tracker *tracker, const cc_camera *camera);
+
+/* The same by a matrix of your own, which takes the old raw RGB to the new, row by row. */
 cc_status cc_tracker_carry_over(cc_tracker *tracker, const float matrix[9]);
 
 /* The tracked light before any controls, of unit length. False, with nothing written, until the first estimate. */

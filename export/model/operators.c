@@ -3,28 +3,47 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdbool.h>
 #include <string.h>
 
 #define LANES 4
+/* The networks' rows are multiples of three vectors long. */
+#define BLOCK (3 * LANES)
 
-/* `statement` for each x. At -O2, GCC vectorises only a loop of a fixed length, and Clang prefers the plain one. */
-#ifdef __clang__
-#define EACH(count, statement) \
-    _Pragma("clang loop interleave(disable)") for (ptrdiff_t x = 0; x < (count); x++) statement
+/* 64-bit Arm has one instruction for each of these. Others would call a function, and in strict ISO mode GCC fuses no
+ * multiplication by itself. */
+#ifdef __aarch64__
+#include <arm_neon.h>
+#define MAXIMUM(a, b) fmaxf(a, b)
+#define MINIMUM(a, b) fminf(a, b)
+#define MULTIPLY_ADD(a, b, c) fmaf(a, b, c)
 #else
-#define EACH(count, statement) \
-    do { \
-        ptrdiff_t x = 0; \
-        while (x + LANES <= (count)) \
-            for (int lane = 0; lane < LANES; lane++, x++) \
-                statement; \
-        for (; x < (count); x++) \
-            statement; \
-    } while (0)
-#endif
-
 #define MAXIMUM(a, b) ((a) > (b) ? (a) : (b))
 #define MINIMUM(a, b) ((a) < (b) ? (a) : (b))
+#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
+#endif
+
+/* `statement` for each x. At -O2, GCC vectorises only a loop of a fixed length. */
+#define VECTOR(first, statement) \
+    for (ptrdiff_t lane = 0; lane < LANES; lane++) { \
+        const ptrdiff_t x = (first) + lane; \
+        statement; \
+    }
+#define EACH(count, statement) \
+    do { \
+        const ptrdiff_t end = (count); \
+        ptrdiff_t next = 0; \
+        for (; next <= end - BLOCK; next += BLOCK) { \
+            VECTOR(next, statement) VECTOR(next + LANES, statement) VECTOR(next + 2 * LANES, statement) \
+        } \
+        if (next == end) \
+            break; \
+        for (; next <= end - LANES; next += LANES) \
+            VECTOR(next, statement) \
+        for (ptrdiff_t x = next; x < end; x++) \
+            statement; \
+    } while (0)
+
 #define ADD(a, b) ((a) + (b))
 #define SUB(a, b) ((a) - (b))
 #define MUL(a, b) ((a) * (b))
@@ -98,8 +117,17 @@ static inline uint32_t oddity(float value)
 /* A call of logf for each value would take as long as the rest of a model. */
 void cc_op_log(float *restrict out, const float *restrict in, int count)
 {
-    uint32_t odd = 0;
-    EACH(count, (odd |= oddity(in[x]), out[x] = log_of_normal(in[x])));
+    uint32_t odd_by_lane[LANES] = {0}, odd = 0;
+    int next = 0;
+    for (; next + LANES <= count; next += LANES)
+        for (int lane = 0; lane < LANES; lane++) {
+            odd_by_lane[lane] |= oddity(in[next + lane]);
+            out[next + lane] = log_of_normal(in[next + lane]);
+        }
+    for (; next < count; next++)
+        odd |= oddity(in[next]), out[next] = log_of_normal(in[next]);
+    for (int lane = 0; lane < LANES; lane++)
+        odd |= odd_by_lane[lane];
     for (int x = 0; odd >> 31 && x < count; x++)
         out[x] = logf(in[x]);
 }
@@ -130,14 +158,11 @@ REDUCTION(max, MAXIMUM)
 
 /* ---- Matrices ---- */
 
-#define TILE_WIDTH (3 * LANES)
-#define TILE_OUTPUTS 2
-
 static inline void fill(float *restrict out, float value, int count) { EACH(count, out[x] = value); }
 
 static inline void add_scaled(float *restrict out, const float *restrict in, float weight, int count)
 {
-    EACH(count, out[x] += weight * in[x]);
+    EACH(count, out[x] = MULTIPLY_ADD(weight, in[x], out[x]));
 }
 
 /* On a microcontroller, GCC would leave the lanes a loop over memory. */
@@ -147,22 +172,59 @@ static inline void add_scaled(float *restrict out, const float *restrict in, flo
 #define UNROLLED
 #endif
 
-/* Each vector of a tile's sums has its own name, so that it stays in a register. */
-#define TILE(DO) DO(0, 0) DO(0, 4) DO(0, 8) DO(1, 0) DO(1, 4) DO(1, 8)
+/* A tile is one block of each of a few outputs. Each vector of its sums has its own name, so that it stays in a
+ * register. */
+#define OUTPUT(DO, o) DO(o, 0) DO(o, 4) DO(o, 8)
+#define ONE_OUTPUT(DO) OUTPUT(DO, 0)
+#define TWO_OUTPUTS(DO) OUTPUT(DO, 0) OUTPUT(DO, 1)
 #define START(o, x) float sums_##o##_##x[LANES] = {biases[o], biases[o], biases[o], biases[o]};
 #define GROW(o, x) \
     UNROLLED for (int lane = 0; lane < LANES; lane++) \
-        sums_##o##_##x[lane] += weights[o] * in[x + lane];
+        sums_##o##_##x[lane] = MULTIPLY_ADD(weights[o], in[x + lane], sums_##o##_##x[lane]);
 #define STORE(o, x) memcpy(out + o * width + x, sums_##o##_##x, sizeof sums_##o##_##x);
 
-static void mix_tile(float *restrict out, const float *restrict in, const float *restrict weights,
-                     const float *restrict biases, int inputs, int outputs, ptrdiff_t width)
-{
-    TILE(START)
-    for (; inputs > 0; inputs--, in += width, weights += outputs) {
-        TILE(GROW)
+typedef void tile_mixer(float *restrict out, const float *restrict in, const float *restrict weights,
+                        const float *restrict biases, int inputs, int outputs, ptrdiff_t width);
+
+#define TILE_MIXER(name, TILE) \
+    static void name(float *restrict out, const float *restrict in, const float *restrict weights, \
+                     const float *restrict biases, int inputs, int outputs, ptrdiff_t width) \
+    { \
+        TILE(START) \
+        for (; inputs > 0; inputs--, in += width, weights += outputs) { \
+            TILE(GROW) \
+        } \
+        TILE(STORE) \
     }
-    TILE(STORE)
+
+TILE_MIXER(mix_one, ONE_OUTPUT)
+TILE_MIXER(mix_two, TWO_OUTPUTS)
+
+/* 64-bit Arm has the registers for eight outputs, if their weights share two. Compilers do not find that way. */
+#ifdef __aarch64__
+#undef START
+#undef GROW
+#undef STORE
+#define EIGHT_OUTPUTS(DO) \
+    TWO_OUTPUTS(DO) OUTPUT(DO, 2) OUTPUT(DO, 3) OUTPUT(DO, 4) OUTPUT(DO, 5) OUTPUT(DO, 6) OUTPUT(DO, 7)
+#define START(o, x) float32x4_t sums_##o##_##x = vdupq_n_f32(biases[o]);
+#define GROW(o, x) \
+    sums_##o##_##x = vfmaq_laneq_f32(sums_##o##_##x, vld1q_f32(in + x), vld1q_f32(weights + o / 4 * 4), o % 4);
+#define STORE(o, x) vst1q_f32(out + o * width + x, sums_##o##_##x);
+TILE_MIXER(mix_eight, EIGHT_OUTPUTS)
+#endif
+
+/* The widest tile for this many outputs. Returns how many it makes. */
+static int choose_tile(int outputs, tile_mixer **mixer)
+{
+#ifdef __aarch64__
+    if (outputs >= 8) {
+        *mixer = mix_eight;
+        return 8;
+    }
+#endif
+    *mixer = outputs >= 2 ? mix_two : mix_one;
+    return outputs >= 2 ? 2 : 1;
 }
 
 void cc_op_mix(float *restrict out, const float *restrict in, const float *restrict weights,
@@ -174,37 +236,71 @@ void cc_op_mix(float *restrict out, const float *restrict in, const float *restr
             add_scaled(out, weights + input * outputs, in[input], outputs);
         return;
     }
-    int tiled_outputs = outputs - outputs % TILE_OUTPUTS, tiled_width = width - width % TILE_WIDTH;
-    for (int output = 0; output < tiled_outputs; output += TILE_OUTPUTS)
-        for (int x = 0; x < tiled_width; x += TILE_WIDTH)
-            mix_tile(out + output * width + x, in + x, weights + output, biases + output, inputs, outputs, width);
-    for (int output = 0; output < outputs; output++) {
-        int first = output < tiled_outputs ? tiled_width : 0;
-        float *rest = out + output * width + first;
-        fill(rest, biases[output], width - first);
-        for (int input = 0; first < width && input < inputs; input++)
-            add_scaled(rest, in + input * width + first, weights[input * outputs + output], width - first);
+    const int tiled_width = width - width % BLOCK;
+    for (int output = 0, made; output < outputs; output += made) {
+        tile_mixer *mixer;
+        made = choose_tile(outputs - output, &mixer);
+        for (int x = 0; x < tiled_width; x += BLOCK)
+            mixer(out + output * width + x, in + x, weights + output, biases + output, inputs, outputs, width);
+    }
+    for (int output = 0; tiled_width < width && output < outputs; output++) {
+        float *rest = out + output * width + tiled_width;
+        fill(rest, biases[output], width - tiled_width);
+        for (int input = 0; input < inputs; input++)
+            add_scaled(rest, in + input * width + tiled_width, weights[input * outputs + output], width - tiled_width);
     }
 }
 
 /* ---- Windows ---- */
+
+#define THREE_TAPS(row, w) (w[0] * row[x] + w[1] * row[x + 1] + w[2] * row[x + 2])
+#define TWO_TAPS(row, w) (w[0] * row[2 * x] + w[1] * row[2 * x + 1])
 
 static void filter_row(float *restrict out, const float *restrict in, const float *restrict weights, cc_window window)
 {
     const int width = window.width, columns = window.columns, stride = window.stride;
     for (int left = window.channels; left > 0; left--, out += width, in += window.in_width, weights += columns)
         if (columns == 3 && stride == 1)
-            EACH(width, out[x] += weights[0] * in[x] + weights[1] * in[x + 1] + weights[2] * in[x + 2]);
-        else if (columns == 2 && stride == 2)
-            EACH(width, out[x] += weights[0] * in[2 * x] + weights[1] * in[2 * x + 1]);
+            EACH(width, out[x] += THREE_TAPS(in, weights));
         else
             for (int column = 0; column < columns; column++)
                 for (int x = 0; x < width; x++)
                     out[x] += weights[column] * in[x * stride + column];
 }
 
+/* The two usual windows take all their rows at once, so that each sum is stored only once. */
+static void filter_3x3(float *restrict out, const float *restrict a, const float *restrict b, const float *restrict c,
+                       const float *restrict weights, cc_window window)
+{
+    const int step = window.in_width, taps = 3 * window.channels;
+    for (int left = window.channels; left > 0; left--, out += window.width, a += step, b += step, c += step) {
+        const float *restrict second = weights + taps, *restrict third = second + taps;
+        EACH(window.width, out[x] = THREE_TAPS(a, weights) + THREE_TAPS(b, second) + THREE_TAPS(c, third));
+        weights += 3;
+    }
+}
+
+static void filter_2x2(float *restrict out, const float *restrict a, const float *restrict b,
+                       const float *restrict weights, cc_window window)
+{
+    const int step = window.in_width, taps = 2 * window.channels;
+    for (int left = window.channels; left > 0; left--, out += window.width, a += step, b += step, weights += 2) {
+        const float *restrict second = weights + taps;
+        EACH(window.width, out[x] = TWO_TAPS(a, weights) + TWO_TAPS(b, second));
+    }
+}
+
 void cc_op_filter(float *restrict out, const float *const rows[], const float *restrict weights, cc_window window)
 {
+    bool is_square = window.rows == window.columns && rows[0] && rows[window.rows - 1];
+    if (is_square && window.rows == 3 && window.stride == 1) {
+        filter_3x3(out, rows[0], rows[1], rows[2], weights, window);
+        return;
+    }
+    if (is_square && window.rows == 2 && window.stride == 2) {
+        filter_2x2(out, rows[0], rows[1], weights, window);
+        return;
+    }
     fill(out, 0, window.channels * window.width);
     for (int row = 0; row < window.rows; row++)
         if (rows[row])
@@ -249,8 +345,8 @@ void cc_op_patches(float *restrict out, const float *const rows[], cc_window win
 static float locate(cc_axis axis, int output, int sides[2])
 {
     float position = larger((float)output * axis.step + axis.start, 0);
-    sides[0] = MINIMUM((int)position, axis.inputs - 1);
-    sides[1] = MINIMUM(sides[0] + 1, axis.inputs - 1);
+    sides[0] = (int)position < axis.inputs ? (int)position : axis.inputs - 1;
+    sides[1] = sides[0] + (sides[0] + 1 < axis.inputs);
     return position - (float)sides[0];
 }
 

@@ -12,6 +12,8 @@
 
 #define TENSOR_VALUES (CC_MODEL_HEIGHT * CC_MODEL_WIDTH * 3)
 
+static cc_camera camera;
+
 static bool agree(const float *found, const float *expected, int count, float tolerance)
 {
     for (int index = 0; index < count; index++)
@@ -61,7 +63,7 @@ static bool check_thumbnail(const cc_vector *vector, const cc_frame *frame, cons
 static bool check_color(const cc_vector *vector)
 {
     float gains[3], kelvin = 0, duv;
-    cc_temperature(&CC_CAMERA, vector->illuminant, &kelvin, &duv);
+    cc_temperature(&camera, vector->illuminant, &kelvin, &duv);
     return cc_gains(vector->illuminant, gains) == CC_OK && agree(gains, vector->gains, 3, 1e-4f) &&
            agree(&kelvin, &vector->cct_kelvin, 1, 0.01f * vector->cct_kelvin);
 }
@@ -71,7 +73,7 @@ static cc_workspace work;
 
 static bool check_estimate(const cc_vector *vector, const cc_frame *frame)
 {
-    const cc_options options = {.no_shading_tables = true};
+    const cc_options options = {.no_shading_tables = true, .camera = &camera};
     float illuminant[3], error_deg;
     return has_its_status(vector, cc_estimate_illuminant_with(frame, &options, &work, illuminant, &error_deg)) &&
            has_its_light(vector, illuminant, error_deg, CC_VECTOR_TOLERANCE);
@@ -91,6 +93,7 @@ static bool check_around_trunk(const cc_vector *vector, const float *tensor)
         outputs[output] = owned[output] = read_exactly(path, CC_TRUNK_OUTPUT_BYTES[output]);
     }
     memcpy(work.tensor, tensor, sizeof work.tensor);
+    cc_set_tensor_camera(&work, &camera);
     bool passed = expected && cc_before_trunk(&work, input) == CC_OK;
     for (size_t index = 0; passed && index < sizeof input; index++)
         passed = abs(input[index] - expected[index]) <= 1;
@@ -145,7 +148,12 @@ int main(int argc, char **argv)
     if (!CC_MODEL_IN_C)
         printf("The model is not checked: this build has no interpreter.\n");
 #endif
+#ifdef CC_VECTOR_MATRICES
+    bool passed = report(CC_VECTORS, "camera", cc_camera_from_matrices(&camera, CC_VECTOR_MATRICES) == CC_OK);
+#else
     bool passed = true;
+    camera = CC_CAMERA;
+#endif
     for (size_t index = 0; index < sizeof CC_VECTORS / sizeof *CC_VECTORS; index++)
         passed &= check(&CC_VECTORS[index], network);
 #ifdef WITH_MODEL

@@ -3,11 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "camera_options.h"
 #include "cc_camera.h"
 #include "control_options.h"
 #include "correction_options.h"
 #include "model.h"
 #include "raw_file.h"
+
+static cc_camera camera;
 
 static void print_result(const float illuminant[3], const float gains[3], float expected_error_deg)
 {
@@ -18,7 +21,7 @@ static void print_result(const float illuminant[3], const float gains[3], float 
     for (int color = 0; color < 3; color++)
         printf(" %lu", (unsigned long)cc_fixed_point(gains[color], 8, 4095));
     printf("\n");
-    if (cc_temperature(&CC_CAMERA, illuminant, &kelvin, &duv))
+    if (cc_temperature(&camera, illuminant, &kelvin, &duv))
         printf("cct_kelvin %.0f\nduv %.4f\n", kelvin, duv);
     if (CC_MODEL_PREDICTS_ERROR)
         printf("expected_error_deg %.2f\n", expected_error_deg);
@@ -67,7 +70,7 @@ static bool estimate_in_c(const cc_frame *frame, const correction_options *given
 {
 #if CC_MODEL_IN_C
     static cc_workspace work;
-    const cc_options options = {given->corrections, given->is_shading_stated, given->mode, *controls};
+    const cc_options options = {given->corrections, given->is_shading_stated, given->mode, *controls, &camera};
     float illuminant[3], expected_error_deg = 0;
     cc_status status = cc_estimate_illuminant_with(frame, &options, &work, illuminant, &expected_error_deg);
     return report(status, illuminant, expected_error_deg);
@@ -95,7 +98,7 @@ static bool estimate_with(const char *path, const cc_frame *frame, correction_op
         return false;
     bool has_run = model_run(network, tensor, illuminant, &expected_error_deg);
     model_close(network);
-    return has_run && !is_error(cc_apply_controls(&CC_CAMERA, controls, illuminant)) &&
+    return has_run && !is_error(cc_apply_controls(&camera, controls, illuminant)) &&
            report(status, illuminant, expected_error_deg);
 #else
     (void)frame, (void)given, (void)controls;
@@ -107,8 +110,8 @@ static bool estimate_with(const char *path, const cc_frame *frame, correction_op
 int main(int argc, char **argv)
 {
     if (argc < 3 || !strncmp(argv[1], "--", 2)) {
-        fprintf(stderr,
-                "Usage: cc_estimate [MODEL] FILE " RAW_FILE_OPTIONS " " CORRECTION_OPTIONS " " CONTROL_OPTIONS "\n");
+        fprintf(stderr, "Usage: cc_estimate [MODEL] FILE " RAW_FILE_OPTIONS " " CORRECTION_OPTIONS " " CONTROL_OPTIONS
+                        " " CAMERA_OPTIONS "\n");
         return EXIT_FAILURE;
     }
     const char *model_path = strncmp(argv[2], "--", 2) ? argv[1] : NULL;
@@ -116,8 +119,15 @@ int main(int argc, char **argv)
     cc_frame frame;
     cc_controls controls;
     correction_options given;
-    if (!take_control_options(&count, argv + first, &controls))
+    camera = CC_CAMERA;
+    /* A model file has its camera baked in. */
+    if (!take_control_options(&count, argv + first, &controls) ||
+        (!model_path && !take_camera_options(&count, argv + first, &camera)))
         return EXIT_FAILURE;
+    if (CC_MODEL_NEEDS_CAMERA && !camera.matrix_count) {
+        fprintf(stderr, "Error: This bundle has no default camera. Give one: " CAMERA_OPTIONS "\n");
+        return EXIT_FAILURE;
+    }
     bool is_parsed = parse_all_options(count, argv + first, &frame, &given);
     void *data = is_parsed ? read_file(argv[first - 1], &frame.size_bytes) : NULL;
     frame.data = data;

@@ -2,18 +2,18 @@
  * along which the map's gains seldom need looking up. */
 #include "internal.h"
 
-/* Each site's gain down one column of the grid, between two rows of the map's nodes. */
-typedef struct {
-    cc_place across[2];
-    float above[4], below[4];
-} patch;
-
-/* The run that was read last, with its shading applied. */
+/* The run that was read last, with its shading applied. For each of its columns, it keeps each site's gain on the
+ * two rows of the map's nodes that the run lies between. */
 typedef struct {
     cc_run run;
+    float above[4][CC_RUN], below[4][CC_RUN];
     size_t rows_below[2];
-    patch patches[CC_RUN];
 } reader;
+
+/* Usable samples, by column. */
+typedef struct {
+    float sites[4][CC_RUN], weights[CC_RUN];
+} column_sums;
 
 typedef struct {
     float sites[4], weight;
@@ -21,34 +21,36 @@ typedef struct {
 
 /* Each site's gain on a row of nodes, which is `node_rows[0]` for the upper sites. RGB has no fourth site, so that one
  * reads a map's second green. */
-static void step_down(const cc_view *view, const size_t node_rows[2], reader *at)
+static void step_down(const cc_grid *grid, const size_t node_rows[2], reader *at)
 {
+    const cc_view *view = grid->view;
     const float *nodes[4];
     for (int site = 0; site < 4; site++)
         nodes[site] = view->map.gains + node_rows[site / 2] + (site < view->sites ? cc_site_channel(view, site) : 2);
     bool has_two_greens = cc_has_two_greens(view, 1);
-    size_t next = at->patches->across->next;
-    for (patch *column = at->patches; column < at->patches + at->run.count; column++) {
-        size_t even = column->across[0].index, odd = column->across[1].index;
-        float a = cc_blend(nodes[0][even], nodes[0][even + next], column->across[0].share);
-        float b = cc_blend(nodes[1][odd], nodes[1][odd + next], column->across[1].share);
-        float c = cc_blend(nodes[2][even], nodes[2][even + next], column->across[0].share);
-        float d = cc_blend(nodes[3][odd], nodes[3][odd + next], column->across[1].share);
-        memcpy(column->above, column->below, sizeof column->above);
-        column->below[0] = a, column->below[1] = has_two_greens ? (b + d) / 2 : b;
-        column->below[2] = c, column->below[3] = d;
+    memcpy(at->above, at->below, sizeof at->above);
+    for (int index = 0; index < at->run.count; index++) {
+        cc_place across[2];
+        cc_locate_sites(view, 1, grid->left + (at->run.column + index) * grid->column_step, across);
+        size_t even = across[0].index, odd = across[1].index, next = across[0].next;
+        float a = cc_blend(nodes[0][even], nodes[0][even + next], across[0].share);
+        float b = cc_blend(nodes[1][odd], nodes[1][odd + next], across[1].share);
+        float c = cc_blend(nodes[2][even], nodes[2][even + next], across[0].share);
+        float d = cc_blend(nodes[3][odd], nodes[3][odd + next], across[1].share);
+        at->below[0][index] = a, at->below[1][index] = has_two_greens ? (b + d) / 2 : b;
+        at->below[2][index] = c, at->below[3][index] = d;
     }
     at->rows_below[0] = node_rows[0], at->rows_below[1] = node_rows[1];
 }
 
-static void move_to(const cc_view *view, const cc_place down[2], reader *at)
+static void move_to(const cc_grid *grid, const cc_place down[2], reader *at)
 {
     const size_t above[2] = {down[0].index, down[1].index}, below[2] = {above[0] + down->next, above[1] + down->next};
     if (at->rows_below[0] == below[0] && at->rows_below[1] == below[1])
         return;
     if (at->rows_below[0] != above[0] || at->rows_below[1] != above[1])
-        step_down(view, above, at);
-    step_down(view, below, at);
+        step_down(grid, above, at);
+    step_down(grid, below, at);
 }
 
 static void read_run(const cc_grid *grid, int row, int column, int count, reader *at)
@@ -58,22 +60,20 @@ static void read_run(const cc_grid *grid, int row, int column, int count, reader
     bool has_moved = run->column != column || run->count != count;
     if (!has_moved && run->row == row)
         return;
-    run->row = row, run->column = column, run->count = count;
-    cc_read_units(grid, row, column, count, run->units);
+    cc_read_run(grid, row, column, count, run);
     if (!view->map.gains)
         return;
     cc_place down[2];
     cc_locate_sites(view, 0, grid->top + row * grid->row_step, down);
-    for (int index = 0; has_moved && index < count; index++)
-        cc_locate_sites(view, 1, grid->left + (column + index) * grid->column_step, at->patches[index].across);
     if (has_moved)
         at->rows_below[0] = SIZE_MAX;
-    move_to(view, down, at);
-    const float shares[4] = {down[0].share, down[0].share, down[1].share, down[1].share};
-    for (int index = 0; index < count; index++)
-        for (int site = 0; site < 4; site++)
-            run->units[index].sites[site] *=
-                cc_blend(at->patches[index].above[site], at->patches[index].below[site], shares[site]);
+    move_to(grid, down, at);
+    for (int site = 0; site < view->sites; site++) {
+        const float share = down[site / 2].share;
+        CC_EACH_LANE(count, {
+            at->run.sites[site][index] *= cc_blend(at->above[site][index], at->below[site][index], share);
+        })
+    }
 }
 
 /* How much of a sample lies in a cell, where a sample is `cells` units long and a cell `samples`. */
@@ -82,54 +82,81 @@ static inline float overlap(int sample, int samples, int cell, int cells)
     return (float)(cc_least((sample + 1) * cells, (cell + 1) * samples) - cc_most(sample * cells, cell * samples));
 }
 
-static inline void add(sum *restrict total, const float *restrict sites, float share, float weight)
+CC_VECTOR_LOOP void add_run(const cc_run *restrict run, float share, float limit, column_sums *restrict columns)
 {
-    for (int site = 0; site < 4; site++)
-        total->sites[site] += share * sites[site];
-    total->weight += share * weight;
+    const ptrdiff_t count = run->count;
+    CC_EACH_LANE(count, {
+        float weight = cc_kept_if((run->peaks[index] > 0) & (run->peaks[index] < limit), share);
+        columns->sites[0][index] += weight * run->sites[0][index];
+        columns->sites[1][index] += weight * run->sites[1][index];
+        columns->sites[2][index] += weight * run->sites[2][index];
+        columns->sites[3][index] += weight * run->sites[3][index];
+        columns->weights[index] += weight;
+    })
 }
 
 /* Each column's usable samples in one row of cells. */
 static void add_down(const cc_grid *grid, float limit, int y, int height, int column, int count, reader *at,
-                     sum *restrict columns)
+                     column_sums *columns)
 {
-    memset(columns, 0, (size_t)count * sizeof *columns);
+    memset(columns, 0, sizeof *columns);
     for (int row = y * grid->rows / height; row * height < (y + 1) * grid->rows; row++) {
-        float share = overlap(row, grid->rows, y, height);
         read_run(grid, row, column, count, at);
-        for (int index = 0; index < count; index++)
-            if (at->run.units[index].peak > 0 && at->run.units[index].peak < limit)
-                add(columns + index, at->run.units[index].sites, share, 1);
+        add_run(&at->run, overlap(row, grid->rows, y, height), limit, columns);
+    }
+}
+
+static inline void add_column(const column_sums *columns, int index, float share, sum *cell)
+{
+    cell->sites[0] += share * columns->sites[0][index], cell->sites[1] += share * columns->sites[1][index];
+    cell->sites[2] += share * columns->sites[2][index], cell->sites[3] += share * columns->sites[3][index];
+    cell->weight += share * columns->weights[index];
+}
+
+/* Columns `first` to `last` into cells `left` to `right`. A column is `width` units wide, and a cell `samples`. */
+static void add_across(const column_sums *restrict columns, int first, int last, int samples, int width, int left,
+                       int right, sum *restrict cells)
+{
+    int at = cc_most(first * width, left * samples), index = 0, column_end = (first + 1) * width;
+    for (int x = left; x < right; x++) {
+        const int end = cc_least((x + 1) * samples, last * width);
+        sum cell = cells[x - left];
+        for (; column_end <= end; at = column_end, column_end += width)
+            add_column(columns, index++, (float)(column_end - at), &cell);
+        if (at < end)
+            add_column(columns, index, (float)(end - at), &cell), at = end;
+        cells[x - left] = cell;
     }
 }
 
 static void store(const cc_view *view, const sum *cell, float rgb[3])
 {
-    const cc_unit whole = {{cell->sites[0], cell->sites[1], cell->sites[2], cell->sites[3]}, cell->weight};
-    cc_sample sample = cc_as_sample(view, &whole);
-    for (int color = 0; color < 3; color++)
-        rgb[color] = sample.rgb[color] > 0 ? sample.rgb[color] / (cell->weight * view->span) : 0;
+    cc_color_sites at = cc_sites_by_color(view);
+    const float *sites = cell->sites, scale = cell->weight > 0 ? 1 / (cell->weight * view->span) : 0;
+    rgb[0] = cc_larger(sites[at.red] * scale, 0);
+    rgb[1] = cc_larger((sites[at.greens[0]] + sites[at.greens[1]]) / 2 * scale, 0);
+    rgb[2] = cc_larger(sites[at.blue] * scale, 0);
 }
 
 double cc_average_cells(const cc_grid *grid, float limit, float *tensor, int height, int width)
 {
-    enum { MOST_CELLS = 8 };
+    enum { MOST_CELLS = CC_RUN / 3 };
     reader at = {0};
     double usable = 0;
-    int samples = grid->columns, strip = cc_most(cc_least((CC_RUN - 2) * width / samples, MOST_CELLS), 1);
-    for (int left = 0; left < width; left += strip) {
-        int right = cc_least(left + strip, width), end = (right * samples + width - 1) / width;
+    const int samples = grid->columns;
+    for (int left = 0, right; left < width; left = right) {
+        /* As many cells as one run covers. */
+        right = cc_most((left * samples / width + CC_RUN) * width / samples, left + 1);
+        right = cc_least(right, cc_least(left + MOST_CELLS, width));
+        int end = (right * samples + width - 1) / width;
         for (int y = 0; y < height; y++) {
-            sum cells[MOST_CELLS] = {{{0}, 0}}, columns[CC_RUN];
+            sum cells[MOST_CELLS] = {{{0}, 0}};
+            column_sums columns;
             /* More than one run only where a single cell is that wide. */
             for (int first = left * samples / width; first < end; first += CC_RUN) {
                 int last = cc_least(first + CC_RUN, end);
-                add_down(grid, limit, y, height, first, last - first, &at, columns);
-                for (int x = left; x < right; x++)
-                    for (int column = cc_most(x * samples / width, first);
-                         column < last && column * width < (x + 1) * samples; column++)
-                        add(&cells[x - left], columns[column - first].sites, overlap(column, samples, x, width),
-                            columns[column - first].weight);
+                add_down(grid, limit, y, height, first, last - first, &at, &columns);
+                add_across(&columns, first, last, samples, width, left, right, cells);
             }
             float weight = 0;
             for (int x = left; x < right; x++) {

@@ -161,7 +161,8 @@ cc_status cc_check_frame(const cc_frame *frame, const cc_corrections *correction
     if (view.map.gains && is_fall_off(&view.map))
         return CC_ERROR_SHADING;
     cc_grid grid = cc_grid_over(&view, CC_SAMPLES_PER_AXIS);
-    cc_survey survey = cc_survey_grid(&grid);
+    cc_survey survey;
+    cc_take_survey(&grid, &survey);
     if (has_swapped_bytes(&view))
         return CC_ERROR_BYTE_ORDER;
     if (cc_is_far_above_white(&grid, &survey))

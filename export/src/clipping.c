@@ -1,4 +1,5 @@
 /* Where a frame really clips, which is often under its stated white. It mirrors cc_sdk/frames/thumbnail/clipping.py. */
+#include <float.h>
 #include <math.h>
 
 #include "codes.h"
@@ -12,12 +13,6 @@
 typedef struct {
     double sum, squares;
 } moments;
-
-static void add_value(moments *values, double value)
-{
-    values->sum += value;
-    values->squares += value * value;
-}
 
 static double deviation(moments values, long count)
 {
@@ -39,35 +34,103 @@ static long in_few_shades(uint32_t shades[SHADES])
     return sum;
 }
 
+/* Walks the rows of the grid that may have a peak of `least` or more, from a run of {0}. False at their end. */
+static bool next_bright_run(const cc_grid *grid, const cc_survey *survey, float least, cc_run *run)
+{
+    int row = run->row, column = run->column + run->count;
+    if (column == grid->columns)
+        row++, column = 0;
+    while (row < grid->rows && survey->band_tops[row / survey->band_rows] < least)
+        row++, column = 0;
+    if (row < grid->rows)
+        cc_read_run(grid, row, column, cc_least(grid->columns - column, CC_RUN), run);
+    return row < grid->rows;
+}
+
+/* Whether a sample has a peak of `least` or more, which is above 0. Most runs have none. */
+static bool has_bright(const cc_run *run, float least)
+{
+    const ptrdiff_t count = run->count;
+    int32_t in_lane[CC_LANES] = {0}, any = 0;
+    CC_EACH_LANE(count, in_lane[lane] |= -(run->peaks[index] >= least))
+    for (int lane = 0; lane < CC_LANES; lane++)
+        any |= in_lane[lane];
+    return any != 0;
+}
+
+/* The bright samples near a level, by lane. Peaks and weakest channels are shares of that level. */
+typedef struct {
+    int32_t bright[CC_LANES], above[CC_LANES], on_plateau[CC_LANES], white[CC_LANES], nearly_white[CC_LANES];
+    float most_equal[CC_LANES];
+    /* For those on the plateau: the peak less 1 and its square, then the weakest channel and its square. */
+    float sums[4][CC_LANES];
+} near_level;
+
+/* `shades` gets each sample's bin by its weakest channel, or SHADES, a power of 2, if it is not on the plateau. */
+CC_VECTOR_LOOP void add_near_level(const cc_run *restrict run, cc_color_sites sites, float level,
+                                   near_level *restrict found, int32_t *restrict shades)
+{
+    const ptrdiff_t count = run->count;
+    CC_EACH_LANE(count, {
+        cc_sample sample = cc_sample_in(run, sites, index);
+        float peak = sample.peak / level, low = cc_weakest(sample) / level;
+        bool is_on = fabsf(peak - 1) <= PLATEAU_WIDTH;
+        float peak_on = cc_kept_if(is_on, peak - 1), low_on = cc_kept_if(is_on, low);
+        float shade = cc_smaller(cc_larger(low_on * SHADES, 0), SHADES - 1);
+        found->bright[lane] += sample.peak >= SHOULDER * level;
+        found->above[lane] += peak > 1 + PLATEAU_WIDTH;
+        found->on_plateau[lane] += is_on;
+        found->white[lane] += low_on >= 1 - PLATEAU_WIDTH;
+        found->nearly_white[lane] += low >= SHOULDER;
+        found->most_equal[lane] = cc_larger(found->most_equal[lane], low_on);
+        found->sums[0][lane] += peak_on, found->sums[1][lane] += peak_on * peak_on;
+        found->sums[2][lane] += low_on, found->sums[3][lane] += low_on * low_on;
+        shades[index] = (int32_t)(shade + cc_kept_if(!is_on, SHADES));
+    })
+}
+
+static void take_sums(float sums[2][CC_LANES], moments *values)
+{
+    float sum = 0, squares = 0;
+    for (int lane = 0; lane < CC_LANES; lane++)
+        sum += sums[0][lane], squares += sums[1][lane], sums[0][lane] = sums[1][lane] = 0;
+    values->sum += sum, values->squares += squares;
+}
+
+static long total(const int32_t counts[CC_LANES])
+{
+    long sum = 0;
+    for (int lane = 0; lane < CC_LANES; lane++)
+        sum += counts[lane];
+    return sum;
+}
+
 /* The clip level if samples pile up at `level` in a way that no flat surface explains, else 0. */
 static float plateau(const cc_grid *grid, const cc_survey *survey, float level)
 {
-    long bright = 0, above = 0, count = 0, white = 0, nearly_white = 0;
-    float equal = -INFINITY;
+    near_level found = {0};
     moments peaks = {0, 0}, lows = {0, 0};
-    uint32_t shades[SHADES] = {0};
-    for (cc_run run = {0}; cc_next_run(grid, &run);)
-        for (int index = 0; index < run.count; index++) {
-            if (run.units[index].peak < SHOULDER * level)
-                continue;
-            cc_sample sample = cc_as_sample(grid->view, run.units + index);
-            float peak = sample.peak / level, low = cc_min(sample.rgb[0], cc_min(sample.rgb[1], sample.rgb[2])) / level;
-            bright++;
-            above += peak > 1 + PLATEAU_WIDTH;
-            nearly_white += low >= SHOULDER;
-            if (fabsf(peak - 1) > PLATEAU_WIDTH)
-                continue;
-            count++;
-            white += low >= 1 - PLATEAU_WIDTH;
-            shades[cc_least((int)(cc_max(low, 0) * SHADES), SHADES - 1)]++;
-            equal = cc_max(equal, low);
-            add_value(&peaks, peak);
-            add_value(&lows, low);
+    uint32_t shades[SHADES + 1] = {0};
+    for (cc_run run = {0}; next_bright_run(grid, survey, SHOULDER * level, &run);) {
+        if (has_bright(&run, SHOULDER * level)) {
+            int32_t bins[CC_RUN];
+            add_near_level(&run, cc_sites_by_color(grid->view), level, &found, bins);
+            for (const int32_t *bin = bins; bin < bins + run.count; bin += 4)
+                if (!(bin[0] & bin[1] & bin[2] & bin[3] & SHADES))
+                    shades[bin[0]]++, shades[bin[1]]++, shades[bin[2]]++, shades[bin[3]]++;
         }
-    if (count < ON_PLATEAU_PER_ABOVE * above)
+        /* Floats hold a row's sums well enough, but not a frame's. */
+        if (run.column + run.count == grid->columns)
+            take_sums(found.sums, &peaks), take_sums(found.sums + 2, &lows);
+    }
+    long bright = total(found.bright), count = total(found.on_plateau);
+    if (count < ON_PLATEAU_PER_ABOVE * total(found.above))
         return 0;
+    float equal = 0;
+    for (int lane = 0; lane < CC_LANES; lane++)
+        equal = cc_larger(equal, found.most_equal[lane]);
     bool is_plateau = count >= FEWEST_ON_PLATEAU && 2 * count > bright;
-    if (2 * white > nearly_white || (is_plateau && equal >= NEARLY_EQUAL)) {
+    if (2 * total(found.white) > total(found.nearly_white) || (is_plateau && equal >= NEARLY_EQUAL)) {
         /* Equal channels are a blown highlight, unless they fill the frame: then only the code tells it from a card. */
         bool is_blown = bright < survey->unmasked || level >= NEARLY_EQUAL * grid->view->span;
         return is_blown ? level * cc_min(equal, 1) : 0;
@@ -77,25 +140,38 @@ static float plateau(const cc_grid *grid, const cc_survey *survey, float level)
     return is_plateau && varies && (double)in_few_shades(shades) <= FLAT_SHARE * (double)count ? level : 0;
 }
 
-/* The brightest peak but for hot pixels, or `floor` if that is higher. */
-static float top_past_hot_pixels(const cc_grid *grid, float floor)
+/* Keeps the `count` largest values, the largest first. */
+static inline void keep_largest(float *largest, int count, float value)
 {
-    long samples = (long)grid->rows * grid->columns, kept = samples - (long)((double)samples * (1 - OUTLIER_SHARE));
-    int last = (int)(kept < MOST_HOT_PIXELS ? kept : MOST_HOT_PIXELS) - 1;
-    float brightest[MOST_HOT_PIXELS];
-    for (int place = 0; place < MOST_HOT_PIXELS; place++)
+    int place = count - 1;
+    if (value <= largest[place])
+        return;
+    for (; place > 0 && largest[place - 1] < value; place--)
+        largest[place] = largest[place - 1];
+    largest[place] = value;
+}
+
+/* The brightest peak but for hot pixels, or `floor` if that is higher. */
+static float top_past_hot_pixels(const cc_grid *grid, const cc_survey *survey, float floor)
+{
+    long samples = (long)grid->rows * grid->columns, rank = samples - (long)((double)samples * (1 - OUTLIER_SHARE));
+    int kept = (int)(rank < MOST_HOT_PIXELS ? rank : MOST_HOT_PIXELS);
+    float brightest[MOST_HOT_PIXELS], *last = brightest + kept - 1;
+    for (int place = 0; place < kept; place++)
         brightest[place] = floor;
-    for (cc_run run = {0}; cc_next_run(grid, &run);)
-        for (int index = 0; index < run.count; index++) {
-            float peak = run.units[index].peak;
-            if (peak <= brightest[last])
-                continue;
-            int place = last;
-            for (; place > 0 && brightest[place - 1] < peak; place--)
-                brightest[place] = brightest[place - 1];
-            brightest[place] = peak;
+    /* Each band's top is a sample, so the answer is at least the top of that rank. Few bands hold anything above it. */
+    for (int band = 0; band < CC_BANDS; band++)
+        keep_largest(brightest, kept, survey->band_tops[band]);
+    for (int place = 0; place < kept; place++)
+        brightest[place] = *last;
+    float least = *last * (1 + FLT_EPSILON);
+    for (cc_run run = {0}; next_bright_run(grid, survey, least, &run);)
+        if (has_bright(&run, least)) {
+            for (int index = 0; index < run.count; index++)
+                keep_largest(brightest, kept, run.peaks[index]);
+            least = *last * (1 + FLT_EPSILON);
         }
-    return brightest[last];
+    return *last;
 }
 
 static bool is_more_than_hot_pixels(const cc_grid *grid, long count)
@@ -120,7 +196,7 @@ float cc_clip_level(const cc_grid *grid, const cc_survey *survey)
         return span;
     float found = survey->top < span ? plateau(grid, survey, survey->top) : 0;
     if (found == 0) {
-        float second = top_past_hot_pixels(grid, lowest);
+        float second = top_past_hot_pixels(grid, survey, lowest);
         found = lowest < second && second < cc_min(span, survey->top) ? plateau(grid, survey, second) : 0;
     }
     return found > 0 ? found : span;
@@ -171,6 +247,7 @@ float cc_highlight_level(const cc_grid *grid, const cc_survey *survey)
     int column = (int)index / (view->period == 1 ? 3 : 1);
     cc_grid spot = cc_grid_within(view, row - SPOT_REACH, column - SPOT_REACH, row + SPOT_REACH, column + SPOT_REACH,
                                   CC_SAMPLES_PER_AXIS);
-    cc_survey around = cc_survey_grid(&spot);
+    cc_survey around;
+    cc_take_survey(&spot, &around);
     return cc_clip_level(&spot, &around);
 }

@@ -3,8 +3,41 @@
 #define CC_CONSTANTS_H
 
 /* cc_sdk/cameras/colorimetry.py */
+#define A_KELVIN 2856.0f
+#define D50_KELVIN 5003.0f
 #define D65_KELVIN 6504.0f
 #define MAX_DUV 0.05f
+
+/* cc_sdk/cameras/color_matrices.py */
+#define WARMEST_ADAPTED_KELVIN 2300.0f
+#define COOLEST_ADAPTED_KELVIN 25000.0f
+
+/* cc_sdk/cameras/lights.py */
+#define CALIBRATION_KELVIN {1800.0f, 15000.0f}
+
+/* cc_sdk/cameras/plausibility.py */
+#define DAYLIGHT_RED_RANGE {0.18f, 1.25f}
+#define DAYLIGHT_BLUE_RANGE {0.35f, 1.45f}
+#define NEUTRAL_DAYLIGHT_DEG 0.3f
+#define MOST_CONDITION 1000.0f
+#define DIAGONAL_WITHIN 0.01f
+#define SAME_ROW_SUMS 0.005f
+#define FURTHEST_SENSOR 32.0f
+#define NEAR_SENSOR 12.0f
+#define MARGIN_SHARE 0.7f
+#define LEAST_MARGIN 1.6f
+#define MOST_MARGIN 3.8f
+
+/* cc_sdk/cameras/calibration.py */
+#define NO_CROSS_TALK 0.1f
+#define OTHER_SENSOR_DEG 3.0f
+
+/* cc_sdk/cameras/fit.py */
+#define FIT_ROUNDS 3
+
+/* cc_sdk/cameras/camera.py */
+#define MOST_DAYLIGHT_MISS_DEG 5.0f
+#define MOST_UNIT_RATIO 1.5f
 
 /* cc_sdk/frames/thumbnail/sampling.py */
 #define CC_SAMPLES_PER_AXIS 176

@@ -50,23 +50,12 @@ static float usual_duv(float mired)
 
 static bool is_same(cc_white first, cc_white second) { return first.mired == second.mired && first.duv == second.duv; }
 
-/* Raise the channels that are under the floor, and scale to unit length. False if there were any. */
-static bool finish(float rgb[3])
-{
-    float floor = CHANNEL_FLOOR * cc_max(rgb[0], cc_max(rgb[1], rgb[2]));
-    bool is_whole = cc_min(rgb[0], cc_min(rgb[1], rgb[2])) >= floor;
-    for (int color = 0; color < 3; color++)
-        rgb[color] = cc_max(rgb[color], floor);
-    cc_to_unit_length(rgb);
-    return is_whole;
-}
-
 static void write_light(const cc_camera *camera, const cc_controls *controls, cc_white white, float illuminant[3])
 {
     float least_duv = clamp(0, duv_range(controls), INSIDE_DUV), tint = white.duv - least_duv;
     for (int halvings = 0; halvings <= TINT_HALVINGS; halvings++, tint /= 2) {
         cc_color_of(camera, (cc_white){white.mired, least_duv + tint}, illuminant);
-        if (finish(illuminant))
+        if (cc_floor_light(illuminant))
             return;
     }
 }
@@ -121,7 +110,7 @@ cc_status cc_light_at(const cc_camera *camera, float cct_kelvin, float duv, floa
     if (!cc_is_calibrated(camera))
         return CC_ERROR_NO_CAMERA;
     cc_color_of(camera, (cc_white){1e6f / cct_kelvin, clamp(duv, ANY_DUV, INSIDE_DUV)}, light);
-    if (!finish(light))
+    if (!cc_floor_light(light))
         return CC_ERROR_CONTROLS;
     memcpy(illuminant, light, sizeof light);
     return CC_OK;

@@ -2,20 +2,51 @@
 #ifndef CC_INTERNAL_H
 #define CC_INTERNAL_H
 
+#include <math.h>
 #include <string.h>
 
 #include "cc_sdk.h"
 #include "constants.h"
 
 #define CC_LARGEST_BLOCK 4
-/* Samples read at a time. */
+/* Samples read at a time, in whole blocks of lanes. Long runs are faster, but a small processor is short of stack. */
+#if UINTPTR_MAX > 0xffffffffu
+#define CC_RUN 192
+#else
 #define CC_RUN 24
+#endif
+#define CC_LANES 8
+/* A survey keeps the largest value of each of this many bands of rows. */
+#define CC_BANDS 192
+
+/* A statement for each `index` under `count` and on to the end of its block, with `lane` as its place in that block.
+ * At -O2, GCC vectorises only a loop of a fixed length. */
+#define CC_EACH_LANE(count, ...) \
+    for (ptrdiff_t block_ = 0; block_ < (count); block_ += CC_LANES) \
+        CC_UNROLLED_TWICE for (ptrdiff_t lane = 0; lane < CC_LANES; lane++) { \
+            const ptrdiff_t index = block_ + lane; \
+            __VA_ARGS__; \
+        }
+
+/* Eight floats are two vectors. */
+#if defined __GNUC__ && __GNUC__ >= 8 && !defined __clang__
+#define CC_UNROLLED_TWICE _Pragma("GCC unroll 2")
+#else
+#define CC_UNROLLED_TWICE
+#endif
 
 /* For a function that is to be compiled anew for each constant that it is called with, also at -O2. */
-#if defined(__GNUC__) && !defined(__OPTIMIZE_SIZE__)
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
 #define CC_SPECIALIZED static inline __attribute__((always_inline))
 #else
 #define CC_SPECIALIZED static inline
+#endif
+
+/* For a function that is one loop to vectorise. Inlined, it may lose the `restrict` that allows that. */
+#ifdef __GNUC__
+#define CC_VECTOR_LOOP static __attribute__((noinline))
+#else
+#define CC_VECTOR_LOOP static
 #endif
 
 /* A processor does not foresee reads that skip rows. */
@@ -72,22 +103,21 @@ typedef struct {
     float rgb[3], peak;
 } cc_sample;
 
-/* What a sample is made from: each site's mean less black, and the largest single value. */
+/* Neighbouring samples in a row of a grid: each site's mean less black, and each sample's largest single value.
+ * A sample is masked unless that peak is above 0. Masked ones fill the last block of lanes. RGB has no fourth site. */
 typedef struct {
-    float sites[4], peak;
-} cc_unit;
-
-/* Neighbours in a row of a grid. */
-typedef struct {
+    float sites[4][CC_RUN], peaks[CC_RUN];
     int row, column, count;
-    cc_unit units[CC_RUN];
 } cc_run;
 
-/* One pass over a grid: its extremes, its channel sums, and how many peaks pass black, white and far more. */
+/* One pass over a grid: its largest peak, its lowest channel or 0, its channel sums, and how many peaks pass black,
+ * white and far more. The largest peak in each band of rows lets a search for highlights skip the rest. */
 typedef struct {
     float top, lowest;
     long unmasked, at_white, far_above_white;
     double sums[3];
+    int band_rows;
+    float band_tops[CC_BANDS];
 } cc_survey;
 
 /* frame.c */
@@ -116,12 +146,14 @@ uint16_t cc_code_at(const cc_view *view, int y, unsigned index);
 cc_grid cc_grid_over(const cc_view *view, int per_axis);
 cc_grid cc_grid_within(const cc_view *view, int top, int left, int bottom, int right, int per_axis);
 cc_sample cc_sample_at(const cc_grid *grid, int row, int column);
-void cc_read_units(const cc_grid *grid, int row, int column, int count, cc_unit *units);
-/* Walks the whole grid, from a run of {0}. False at its end. */
-bool cc_next_run(const cc_grid *grid, cc_run *run);
+void cc_read_run(const cc_grid *grid, int row, int column, int count, cc_run *run);
 /* The mean of each site, less black; all 0 if masked. */
 void cc_sites_at(const cc_grid *grid, int row, int column, float sites[4]);
-cc_survey cc_survey_grid(const cc_grid *grid);
+
+/* survey.c */
+void cc_take_survey(const cc_grid *grid, cc_survey *survey);
+/* Whether the frame stays at its black level and shows no picture. */
+bool cc_is_noise(const cc_grid *grid, const cc_survey *survey);
 
 /* clipping.c: the level above black at which the samples clip; and that looked for between them too. */
 bool cc_is_far_above_white(const cc_grid *grid, const cc_survey *survey);
@@ -149,10 +181,14 @@ cc_change cc_compare_glances(const cc_glance *earlier, const cc_glance *later);
 cc_grid cc_cells_of(const cc_grid *grid);
 cc_status cc_check_pattern(const cc_grid *grid, cc_pattern *likely);
 
+/* colorimetry.c */
+void cc_to_unit_length(float rgb[3]);
+
 /* color.c. Scale a colour so that its largest channel is 1 and none is under the floor. False unless all are finite
  * and above 0. */
 bool cc_plausible_light(const float illuminant[3], float light[3]);
-void cc_to_unit_length(float rgb[3]);
+/* Raise the channels that are under the floor, and scale to unit length. False if there were any. */
+bool cc_floor_light(float rgb[3]);
 
 /* A light by its correlated colour temperature and its distance from the Planckian locus. */
 typedef struct {
@@ -162,10 +198,40 @@ typedef struct {
 /* From a light's colour and back, for a calibrated camera. Far from white, a channel can come out under 0. */
 cc_white cc_white_of(const cc_camera *camera, const float light[3]);
 void cc_color_of(const cc_camera *camera, cc_white white, float light[3]);
-static inline bool cc_is_calibrated(const cc_camera *camera) { return camera && camera->count >= 2; }
+
+static inline bool cc_has_matrices(const cc_camera *camera)
+{
+    return camera && camera->matrix_count >= 1 && camera->matrix_count <= CC_MOST_MATRICES;
+}
+
+static inline bool cc_is_calibrated(const cc_camera *camera)
+{
+    return cc_has_matrices(camera) || (camera && camera->isotherms && camera->count >= 2);
+}
 
 static inline float cc_min(float a, float b) { return a < b ? a : b; }
 static inline float cc_max(float a, float b) { return a > b ? a : b; }
+
+/* For values that are not NaN. 64-bit Arm has one instruction for these, where others would call a function. */
+#ifdef __aarch64__
+static inline float cc_smaller(float a, float b) { return fminf(a, b); }
+static inline float cc_larger(float a, float b) { return fmaxf(a, b); }
+#else
+static inline float cc_smaller(float a, float b) { return cc_min(a, b); }
+static inline float cc_larger(float a, float b) { return cc_max(a, b); }
+#endif
+
+/* The value or else 0, with no branch that would keep a loop from being vectorised. */
+static inline float cc_kept_if(bool condition, float value)
+{
+    union {
+        float value;
+        uint32_t bits;
+    } kept = {value};
+    kept.bits &= 0u - condition;
+    return kept.value;
+}
+
 static inline int cc_least(int a, int b) { return a < b ? a : b; }
 static inline int cc_most(int a, int b) { return a > b ? a : b; }
 static inline float cc_blend(float first, float second, float share) { return first + share * (second - first); }
@@ -209,15 +275,35 @@ static inline uint16_t cc_word_at(const uint8_t *words, size_t index)
 /* In the same order. Every vector unit can compare signed words. */
 static inline int16_t cc_signed(uint16_t word) { return (int16_t)(word + INT16_MIN); }
 
-static inline cc_sample cc_as_sample(const cc_view *view, const cc_unit *unit)
+/* The sites of red, the two greens and blue. Both greens of RGB are the same. */
+typedef struct {
+    unsigned red, greens[2], blue;
+} cc_color_sites;
+
+static inline cc_color_sites cc_sites_by_color(const cc_view *view)
 {
-    const float *sites = unit->sites;
     unsigned red = view->red_site;
-    if (!(unit->peak > 0))
-        return (cc_sample){{0, 0, 0}, 0};
-    if (view->period == 1)
-        return (cc_sample){{sites[0], sites[1], sites[2]}, unit->peak};
-    return (cc_sample){{sites[red], (sites[red ^ 1] + sites[red ^ 2]) / 2, sites[red ^ 3]}, unit->peak};
+    return view->period == 1 ? (cc_color_sites){0, {1, 1}, 2} : (cc_color_sites){red, {red ^ 1, red ^ 2}, red ^ 3};
+}
+
+static inline cc_sample cc_sample_in(const cc_run *run, cc_color_sites at, ptrdiff_t index)
+{
+    float green = (run->sites[at.greens[0]][index] + run->sites[at.greens[1]][index]) / 2;
+    return (cc_sample){{run->sites[at.red][index], green, run->sites[at.blue][index]}, run->peaks[index]};
+}
+
+static inline cc_sample cc_zero_if_masked(cc_sample sample)
+{
+    bool is_lit = sample.peak > 0;
+    return (cc_sample){
+        {cc_kept_if(is_lit, sample.rgb[0]), cc_kept_if(is_lit, sample.rgb[1]), cc_kept_if(is_lit, sample.rgb[2])},
+        cc_larger(sample.peak, 0),
+    };
+}
+
+static inline float cc_weakest(cc_sample sample)
+{
+    return cc_smaller(sample.rgb[0], cc_smaller(sample.rgb[1], sample.rgb[2]));
 }
 
 static inline float cc_linear(const cc_view *view, unsigned code)

@@ -1,6 +1,4 @@
 /* A frame's sparse grid of samples. */
-#include <math.h>
-
 #include "codes.h"
 
 /* Centred, with even steps so that a scene is read at the same places as RGB and as Bayer. Returns the count. */
@@ -33,52 +31,205 @@ cc_grid cc_grid_over(const cc_view *view, int per_axis)
     return cc_grid_within(view, 0, 0, view->height, view->width, per_axis);
 }
 
-CC_SPECIALIZED cc_unit read_pixel(cc_format format, const uint8_t *row, size_t x, const float black[4])
+/* Samples are read in two steps. Their codes are gathered side by side, as if the grid had no gaps, and then whole
+ * vectors of them become floats. */
+
+/* The codes of a run, by row of the pattern. Quad Bayer has the most: four rows of four codes for each sample. */
+typedef struct {
+    uint16_t rows[4][4 * (CC_RUN + CC_LANES)];
+} gathered;
+
+/* MIPI's formats keep a pixel's high bits in a byte of their own. */
+static inline bool is_mipi(cc_format format) { return format == CC_RAW10 || format == CC_RAW12 || format == CC_RAW14; }
+
+/* Two neighbours of a packed group, as two words: their high bytes, and their low bits. Vectors sort those out. */
+CC_SPECIALIZED void copy_packed_pair(cc_format format, const uint8_t *group, size_t first, uint16_t *words)
 {
-    float red = code_at(format, row, 3 * x) - black[0], green = code_at(format, row, 3 * x + 1) - black[1];
-    float blue = code_at(format, row, 3 * x + 2) - black[2];
-    return (cc_unit){{red, green, blue, 0}, cc_max(red, cc_max(green, blue))};
+    size_t shift = first * (size_t)(cc_bits(format) - 8);
+    const uint8_t *lows = group + (format == CC_RAW12 ? 2 : 4) + shift / 8;
+    uint16_t highs = (uint16_t)(group[first] | group[first + 1] << 8);
+    words[1] = (uint16_t)((format == CC_RAW14 ? lows[0] | lows[1] << 8 : lows[0]) >> shift % 8);
+    words[0] = highs;
 }
 
-/* The 2 x 2 codes from an even `x` on. Compilers that know that it is even find both pixels in one packed group. */
-CC_SPECIALIZED void read_square(cc_format format, const uint8_t *row, size_t stride, size_t x, int codes[4])
+CC_SPECIALIZED void unpack_pair(cc_format format, uint16_t *words)
 {
-    x &= ~(size_t)1;
-    codes[0] = code_at(format, row, x), codes[1] = code_at(format, row, x + 1);
-    codes[2] = code_at(format, row + stride, x), codes[3] = code_at(format, row + stride, x + 1);
+    const int low_bits = cc_bits(format) - 8, mask = (1 << low_bits) - 1;
+    uint16_t highs = words[0], lows = words[1];
+    words[0] = (uint16_t)((highs & 255) << low_bits | (lows & mask));
+    words[1] = (uint16_t)(highs >> 8 << low_bits | (lows >> low_bits & mask));
 }
 
-CC_SPECIALIZED cc_unit read_cell(cc_format format, const uint8_t *row, size_t stride, size_t x, const float black[4])
+CC_SPECIALIZED void unpack_pairs(cc_format format, uint16_t *words, ptrdiff_t count)
 {
-    int codes[4];
-    read_square(format, row, stride, x, codes);
-    float a = (float)codes[0] - black[0], b = (float)codes[1] - black[1];
-    float c = (float)codes[2] - black[2], d = (float)codes[3] - black[3];
-    return (cc_unit){{a, b, c, d}, cc_max(cc_max(a, b), cc_max(c, d))};
+#ifdef __clang__ /* It vectorises this only as one loop. */
+    for (ptrdiff_t index = 0; index < (count + CC_LANES - 1) / CC_LANES * CC_LANES; index++)
+        unpack_pair(format, words + 2 * index);
+#else
+    CC_EACH_LANE(count, unpack_pair(format, words + 2 * index))
+#endif
 }
 
-CC_SPECIALIZED float read_quad(cc_format format, const uint8_t *row, size_t stride, size_t x, float black, float *peak)
+/* `size` codes from code `first` of `stored` on. */
+CC_SPECIALIZED void copy_codes(cc_format format, const uint8_t *stored, size_t first, size_t size, uint16_t *codes)
 {
-    int codes[4];
-    read_square(format, row, stride, x, codes);
-    *peak = cc_max(*peak, (float)cc_most(cc_most(codes[0], codes[1]), cc_most(codes[2], codes[3])) - black);
-    return (float)(codes[0] + codes[1] + codes[2] + codes[3]) / 4 - black;
+    if (format == CC_BAYER16) {
+        memcpy(codes, stored + 2 * first, 2 * size);
+    } else if (is_mipi(format)) {
+        copy_packed_pair(format, stored, first, codes);
+        if (size == 4)
+            copy_packed_pair(format, stored, first + 2, codes + 2);
+    } else {
+        uint16_t left = code_at(format, stored, first), right = code_at(format, stored, first + 1);
+        codes[0] = left, codes[1] = right;
+        if (size == 3)
+            codes[2] = code_at(format, stored, first + 2);
+    }
 }
 
-CC_SPECIALIZED cc_unit read_quads(cc_format format, const uint8_t *row, size_t stride, size_t x, const float black[4])
+/* Where a run's samples lie, in bytes. `ahead` leads to the same place in the next row of the grid. */
+typedef struct {
+    const uint8_t *start;
+    size_t step, stride, ahead;
+} walk;
+
+/* Every `every`th sample from `index` on. Each has `size` codes in a row, from code `first` of its packed group on. */
+CC_SPECIALIZED void gather_some(cc_format format, size_t size, size_t first, walk at, size_t index, size_t every,
+                                size_t count, gathered *restrict codes)
 {
-    float peak = -INFINITY;
-    x &= ~(size_t)3;
-    float a = read_quad(format, row, stride, x, black[0], &peak);
-    float b = read_quad(format, row, stride, x + 2, black[1], &peak);
-    float c = read_quad(format, row + 2 * stride, stride, x, black[2], &peak);
-    float d = read_quad(format, row + 2 * stride, stride, x + 2, black[3], &peak);
-    return (cc_unit){{a, b, c, d}, peak};
+    const uint8_t *stored = at.start;
+    for (size_t place = size * index; place < size * count; place += size * every, stored += at.step) {
+        /* The odd samples lie in the cache lines that the even ones have asked for. */
+        if (index == 0) {
+            CC_PREFETCH(stored + at.ahead);
+            if (size != 3)
+                CC_PREFETCH(stored + at.ahead + at.stride);
+        }
+        copy_codes(format, stored, first, size, codes->rows[0] + place);
+        if (size != 3)
+            copy_codes(format, stored + at.stride, first, size, codes->rows[1] + place);
+        if (size == 4) {
+            copy_codes(format, stored + 2 * at.stride, first, size, codes->rows[2] + place);
+            copy_codes(format, stored + 3 * at.stride, first, size, codes->rows[3] + place);
+        }
+    }
 }
 
-CC_SPECIALIZED cc_unit read_blocks(cc_format format, const cc_view *view, int y, unsigned x)
+/* Codes that are whole bytes and lie side by side already, as in a small frame. */
+CC_SPECIALIZED void gather_row(cc_format format, const uint8_t *restrict stored, size_t count, uint16_t *restrict codes)
 {
-    cc_unit read = {{0, 0, 0, 0}, -INFINITY};
+    enum { BLOCK = 16 };
+    size_t index = 0;
+    for (; index + BLOCK <= count; index += BLOCK)
+        for (size_t lane = 0; lane < BLOCK; lane++)
+            codes[index + lane] = code_at(format, stored, index + lane);
+    for (; index < count; index++)
+        codes[index] = code_at(format, stored, index);
+}
+
+/* `size` is the codes in one row of a sample: 3 for RGB, 2 for Bayer and 4 for quad Bayer. */
+CC_SPECIALIZED void gather(cc_format format, size_t size, const cc_grid *grid, int y, size_t x, size_t count,
+                           gathered *restrict codes)
+{
+    const cc_view *view = grid->view;
+    const uint8_t *row = row_at(view, y);
+    size_t bits = (size_t)cc_bits(format), per_pixel = size == 3 ? 3 : 1, first = x * per_pixel;
+    size_t step = (size_t)grid->column_step * per_pixel, stride = view->stride_bytes;
+    size_t ahead = y + grid->row_step + view->period <= view->height ? (size_t)grid->row_step * stride : 0;
+    if (bits % 8 == 0 && step == size) {
+        for (size_t down = 0; down < (size_t)view->period; down++)
+            gather_row(format, row + down * stride + first * bits / 8, size * count, codes->rows[down]);
+    } else if (size * bits % 8 == 0) {
+        const walk at = {row + first * bits / 8, step * bits / 8, stride, ahead};
+        gather_some(format, size, 0, at, 0, 1, count, codes);
+    } else {
+        /* A pair is either half of a group of four. Every other sample is in the same half. */
+        for (size_t index = 0; index < 2 && index < count; index++, first += step) {
+            const walk at = {row + first / 4 * bits / 2, step * bits / 4, stride, ahead};
+            if (first % 4)
+                gather_some(format, size, 2, at, index, 2, count, codes);
+            else
+                gather_some(format, size, 0, at, index, 2, count, codes);
+        }
+    }
+    for (size_t down = 0; down < (size == 3 ? 1 : size); down++) {
+        /* Codes of 0 are never above black, so they fill the last block with masked samples. */
+        memset(codes->rows[down] + size * count, 0, size * CC_LANES * sizeof(uint16_t));
+        if (is_mipi(format))
+            unpack_pairs(format, codes->rows[down], (ptrdiff_t)(size / 2 * count));
+    }
+}
+
+/* False for a layout that has no fast way. RGB's codes are stored as a mosaic's are. */
+static bool gather_codes(const cc_grid *grid, int y, size_t x, size_t count, gathered *codes)
+{
+    const cc_view *view = grid->view;
+#define GATHER_IF(FORMAT, PERIOD, STORED_AS) \
+    if (view->format == FORMAT && view->period == PERIOD) { \
+        gather(STORED_AS, PERIOD == 1 ? 3 : PERIOD, grid, y, x, count, codes); \
+        return true; \
+    }
+#define MOSAIC(FORMAT) GATHER_IF(FORMAT, 2, FORMAT)
+    MOSAIC(CC_BAYER16) MOSAIC(CC_RAW10) MOSAIC(CC_RAW12) MOSAIC(CC_RAW14) MOSAIC(CC_BAYER8) MOSAIC(CC_BAYER16_BE)
+    MOSAIC(CC_BAYER10P) MOSAIC(CC_BAYER12P) MOSAIC(CC_BAYER14P) MOSAIC(CC_BAYER10_PACKED) MOSAIC(CC_BAYER12_PACKED)
+    GATHER_IF(CC_RGB16, 1, CC_BAYER16) GATHER_IF(CC_RGB8, 1, CC_BAYER8) GATHER_IF(CC_RGB16_BE, 1, CC_BAYER16_BE)
+    /* Phones hand out their blocks in these two formats. */
+    GATHER_IF(CC_BAYER16, 4, CC_BAYER16) GATHER_IF(CC_RAW10, 4, CC_RAW10)
+    return false;
+}
+
+static inline void store(cc_run *restrict run, ptrdiff_t index, float a, float b, float c, float d, float peak)
+{
+    run->sites[0][index] = a, run->sites[1][index] = b, run->sites[2][index] = c, run->sites[3][index] = d;
+    run->peaks[index] = peak;
+}
+
+CC_VECTOR_LOOP void convert_pixels(const gathered *restrict codes, const float *restrict black, cc_run *restrict run)
+{
+    const ptrdiff_t count = run->count;
+    CC_EACH_LANE(count, {
+        float red = codes->rows[0][3 * index] - black[0], green = codes->rows[0][3 * index + 1] - black[1];
+        float blue = codes->rows[0][3 * index + 2] - black[2];
+        run->sites[0][index] = red, run->sites[1][index] = green, run->sites[2][index] = blue;
+        run->peaks[index] = cc_larger(red, cc_larger(green, blue));
+    })
+}
+
+CC_VECTOR_LOOP void convert_cells(const gathered *restrict codes, const float *restrict black, cc_run *restrict run)
+{
+    const ptrdiff_t count = run->count;
+    CC_EACH_LANE(count, {
+        float a = codes->rows[0][2 * index] - black[0], b = codes->rows[0][2 * index + 1] - black[1];
+        float c = codes->rows[1][2 * index] - black[2], d = codes->rows[1][2 * index + 1] - black[3];
+        store(run, index, a, b, c, d, cc_larger(cc_larger(a, b), cc_larger(c, d)));
+    })
+}
+
+static inline uint16_t larger_code(uint16_t a, uint16_t b) { return a > b ? a : b; }
+
+/* One site of quad Bayer: the mean of its 2 x 2 codes, less black. It raises `peak` to the largest of them. */
+CC_SPECIALIZED float quad_site(const gathered *codes, int site, ptrdiff_t index, float black, float *peak)
+{
+    const ptrdiff_t row = site / 2 * 2, place = 4 * index + site % 2 * 2;
+    uint16_t a = codes->rows[row][place], b = codes->rows[row][place + 1];
+    uint16_t c = codes->rows[row + 1][place], d = codes->rows[row + 1][place + 1];
+    *peak = cc_larger(*peak, larger_code(larger_code(a, b), larger_code(c, d)) - black);
+    return (float)(a + b + c + d) / 4 - black;
+}
+
+CC_VECTOR_LOOP void convert_quads(const gathered *restrict codes, const float *restrict black, cc_run *restrict run)
+{
+    const ptrdiff_t count = run->count;
+    CC_EACH_LANE(count, {
+        float peak = 0;
+        float a = quad_site(codes, 0, index, black[0], &peak), b = quad_site(codes, 1, index, black[1], &peak);
+        float c = quad_site(codes, 2, index, black[2], &peak), d = quad_site(codes, 3, index, black[3], &peak);
+        store(run, index, a, b, c, d, peak);
+    })
+}
+
+CC_SPECIALIZED void read_blocks(cc_format format, const cc_view *view, int y, unsigned x, float sites[4], float *peak)
+{
     unsigned block = (unsigned)view->block;
     for (unsigned half = 0; half < 2; half++) {
         int sums[2] = {0, 0}, tops[2] = {0, 0};
@@ -92,17 +243,15 @@ CC_SPECIALIZED cc_unit read_blocks(cc_format format, const cc_view *view, int y,
         }
         for (unsigned side = 0; side < 2; side++) {
             float black = view->site_black[2 * half + side];
-            read.sites[2 * half + side] = (float)sums[side] / (float)(block * block) - black;
-            read.peak = cc_max(read.peak, (float)tops[side] - black);
+            sites[2 * half + side] = (float)sums[side] / (float)(block * block) - black;
+            *peak = cc_max(*peak, (float)tops[side] - black);
         }
     }
-    return read;
 }
 
 /* Any frame, a value at a time. */
-static cc_unit read_slowly(const cc_view *view, int y, int x)
+static void read_slowly(const cc_view *view, int y, int x, float sites[4], float *peak)
 {
-    cc_unit read = {{0, 0, 0, 0}, -INFINITY};
     int block = view->block;
     float zone[3] = {0, 0, 0};
     if (view->zones)
@@ -114,107 +263,55 @@ static cc_unit read_slowly(const cc_view *view, int y, int x)
                 unsigned index = (unsigned)(view->period == 1 ? 3 * column + site : column);
                 float value = view->zones ? zone[site % 3] : cc_linear(view, cc_code_at(view, row, index));
                 value -= view->site_black[site];
-                read.peak = cc_max(read.peak, value);
-                read.sites[site] += value;
+                *peak = cc_max(*peak, value);
+                sites[site] += value;
             }
-        read.sites[site] /= (float)(block * block);
+        sites[site] /= (float)(block * block);
     }
-    return read;
 }
 
-/* Phones hand out their blocks in these two formats. */
-static cc_unit read_unusual(const cc_view *view, int y, int x)
-{
-    if (view->format == CC_BAYER16 && !view->curve)
-        return read_blocks(CC_BAYER16, view, y, (unsigned)x);
-    if (view->format == CC_RAW10 && !view->curve)
-        return read_blocks(CC_RAW10, view, y, (unsigned)x);
-    return read_slowly(view, y, x);
-}
-
-CC_SPECIALIZED void read_units(cc_format format, int block, const cc_grid *grid, int y, size_t x, int count,
-                               cc_unit *restrict units)
+static void read_one_by_one(const cc_grid *grid, int y, int x, cc_run *run)
 {
     const cc_view *view = grid->view;
-    const uint8_t *row = row_at(view, y);
-    const float black[4] = {view->site_black[0], view->site_black[1], view->site_black[2], view->site_black[3]};
-    size_t stride = view->stride_bytes, step = (size_t)grid->column_step;
-    const uint8_t *later = y + grid->row_step + view->period <= view->height ? row_at(view, y + grid->row_step) : row;
-    bool is_rgb = format == CC_RGB8 || format == CC_RGB16;
-    for (; count > 0; count--, x += step) {
-        size_t offset = x * (is_rgb ? 3 : 1) * (size_t)cc_bits(format) / 8;
-        CC_PREFETCH(later + offset);
-        if (!is_rgb)
-            CC_PREFETCH(later + stride + offset);
-        *units++ = is_rgb       ? read_pixel(format, row, x, black)
-                   : block == 1 ? read_cell(format, row, stride, x, black)
-                                : read_quads(format, row, stride, x, black);
+    for (int index = 0; index < run->count; index++, x += grid->column_step) {
+        float sites[4] = {0, 0, 0, 0}, peak = 0;
+        if (view->format == CC_BAYER16 && !view->curve)
+            read_blocks(CC_BAYER16, view, y, (unsigned)x, sites, &peak);
+        else if (view->format == CC_RAW10 && !view->curve)
+            read_blocks(CC_RAW10, view, y, (unsigned)x, sites, &peak);
+        else
+            read_slowly(view, y, x, sites, &peak);
+        store(run, index, sites[0], sites[1], sites[2], sites[3], peak);
     }
+    for (int index = run->count; index % CC_LANES; index++)
+        store(run, index, 0, 0, 0, 0, 0);
 }
 
-void cc_read_units(const cc_grid *grid, int row, int column, int count, cc_unit *units)
+void cc_read_run(const cc_grid *grid, int row, int column, int count, cc_run *run)
 {
     const cc_view *view = grid->view;
     int y = grid->top + row * grid->row_step, x = grid->left + column * grid->column_step;
-    int plain_block = view->curve || view->zones ? 0 : view->block;
-#define READ_IF(FORMAT, BLOCK) \
-    if (view->format == FORMAT && plain_block == BLOCK) { \
-        read_units(FORMAT, BLOCK, grid, y, (size_t)x, count, units); \
-        return; \
-    }
-    READ_IF(CC_BAYER16, 1) READ_IF(CC_RAW10, 1) READ_IF(CC_RAW12, 1) READ_IF(CC_RAW14, 1) READ_IF(CC_BAYER8, 1)
-    READ_IF(CC_RGB16, 1) READ_IF(CC_RGB8, 1) READ_IF(CC_BAYER16, 2) READ_IF(CC_RAW10, 2)
-    READ_IF(CC_BAYER10P, 1) READ_IF(CC_BAYER12P, 1) READ_IF(CC_BAYER14P, 1) READ_IF(CC_BAYER10_PACKED, 1)
-    READ_IF(CC_BAYER12_PACKED, 1)
-    for (; count > 0; count--, x += grid->column_step)
-        *units++ = read_unusual(view, y, x);
-}
-
-bool cc_next_run(const cc_grid *grid, cc_run *run)
-{
-    run->column += run->count;
-    if (run->column == grid->columns)
-        run->row++, run->column = 0;
-    if (run->row == grid->rows)
-        return false;
-    run->count = cc_least(grid->columns - run->column, CC_RUN);
-    cc_read_units(grid, run->row, run->column, run->count, run->units);
-    return true;
+    gathered codes;
+    run->row = row, run->column = column, run->count = count;
+    if (view->curve || view->zones || !gather_codes(grid, y, (size_t)x, (size_t)count, &codes))
+        read_one_by_one(grid, y, x, run);
+    else if (view->period == 1)
+        convert_pixels(&codes, view->site_black, run);
+    else
+        (view->period == 2 ? convert_cells : convert_quads)(&codes, view->site_black, run);
 }
 
 cc_sample cc_sample_at(const cc_grid *grid, int row, int column)
 {
-    cc_unit unit;
-    cc_read_units(grid, row, column, 1, &unit);
-    return cc_as_sample(grid->view, &unit);
+    cc_run run;
+    cc_read_run(grid, row, column, 1, &run);
+    return cc_zero_if_masked(cc_sample_in(&run, cc_sites_by_color(grid->view), 0));
 }
 
 void cc_sites_at(const cc_grid *grid, int row, int column, float sites[4])
 {
-    cc_unit unit;
-    cc_read_units(grid, row, column, 1, &unit);
+    cc_run run;
+    cc_read_run(grid, row, column, 1, &run);
     for (int site = 0; site < 4; site++)
-        sites[site] = unit.peak > 0 ? unit.sites[site] : 0;
-}
-
-cc_survey cc_survey_grid(const cc_grid *grid)
-{
-    double sums[3] = {0, 0, 0};
-    float top = 0, lowest = INFINITY, white = grid->view->span, red = 0, green = 0, blue = 0;
-    long unmasked = 0, at_white = 0, far_above_white = 0;
-    for (cc_run run = {0}; cc_next_run(grid, &run);) {
-        for (int index = 0; index < run.count; index++) {
-            cc_sample sample = cc_as_sample(grid->view, run.units + index);
-            top = cc_max(top, sample.peak);
-            lowest = cc_min(lowest, cc_min(sample.rgb[0], cc_min(sample.rgb[1], sample.rgb[2])));
-            red += sample.rgb[0], green += sample.rgb[1], blue += sample.rgb[2];
-            unmasked += sample.peak > 0;
-            if (sample.peak >= white)
-                at_white++, far_above_white += sample.peak > FAR_ABOVE_WHITE * white;
-        }
-        /* Once a row, since many microcontrollers add doubles in software. */
-        if (run.column + run.count == grid->columns)
-            sums[0] += red, sums[1] += green, sums[2] += blue, red = green = blue = 0;
-    }
-    return (cc_survey){top, lowest, unmasked, at_white, far_above_white, {sums[0], sums[1], sums[2]}};
+        sites[site] = site < grid->view->sites && run.peaks[0] > 0 ? run.sites[site][0] : 0;
 }

@@ -150,6 +150,7 @@ cc_status cc_shading_for_frame(const cc_shading_tables *tables, const cc_sensor_
         return CC_OK;
     }
     cc_grid grid = cc_grid_over(&view, CC_SAMPLES_PER_AXIS);
-    cc_survey survey = cc_survey_grid(&grid);
+    cc_survey survey;
+    cc_take_survey(&grid, &survey);
     return cc_shading_for_survey(tables, mode, &survey, gains, gains_count, &corrections->shading);
 }

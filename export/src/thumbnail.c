@@ -1,50 +1,9 @@
 /* A frame to the model's input, by the rule of make_thumbnail in docs/api.md. */
-#include <math.h>
 #include <string.h>
 
 #include "internal.h"
 
 #define LONGEST_SIDE 1024
-
-/* Whether the frame stays at its black level and shows no picture. It mirrors cc_sdk/frames/checks/black.py. */
-static bool is_noise(const cc_grid *grid, const cc_survey *survey)
-{
-    double span = grid->view->span;
-    double signal = fmax(survey->sums[0], fmax(survey->sums[1], survey->sums[2])) / grid->rows / grid->columns;
-    double dark = fmax(DARK_SHARE_OF_SPAN * span, grid->view->has_whole_values ? DARK_CODES : 0);
-    if (signal > fmax(dark, fmax(DARK_SHARE_OF_BLACK * grid->view->highest_black, -DARK_SHARE_OF_DIP * survey->lowest)))
-        return false;
-    /* Diagonal neighbours, since row and column noise are no picture either. */
-    double pairs = 0, sums[3] = {0, 0, 0}, both[3] = {0, 0, 0}, squares = 0, differences = 0;
-    cc_unit above[CC_RUN];
-    for (cc_run run = {.row = 1}; cc_next_run(grid, &run);) {
-        int start = run.column == 0;
-        cc_read_units(grid, run.row - 1, run.column + start - 1, run.count - start, above + start);
-        for (int index = start; index < run.count; index++) {
-            cc_sample first = cc_as_sample(grid->view, run.units + index);
-            cc_sample second = cc_as_sample(grid->view, above + index);
-            if (first.peak <= 0 || second.peak <= 0)
-                continue;
-            pairs++;
-            for (int color = 0; color < 3; color++) {
-                double value = first.rgb[color], other = second.rgb[color];
-                sums[color] += value;
-                both[color] += value + other;
-                squares += value * value + other * other;
-                differences += (value - other) * (value - other);
-            }
-        }
-    }
-    if (pairs == 0)
-        return signal <= BLACK_ERROR * span;
-    double variance = (squares - (both[0] * both[0] + both[1] * both[1] + both[2] * both[2]) / pairs / 2) / (6 * pairs);
-    double noise_variance = differences / (6 * pairs), mean = fmax(sums[0], fmax(sums[1], sums[2])) / pairs;
-    bool has_picture = variance > PICTURE_VARIANCE * noise_variance + LEAST_VARIANCE * survey->top * survey->top;
-    /* In a coarse grid neighbours are unrelated, as in noise, but light has a colour and noise has none. */
-    bool has_color = fmin(sums[0], fmin(sums[1], sums[2])) / pairs < COLORED * mean;
-    double lit = (has_color ? LIT_IF_COLORED : LIT_IF_NEUTRAL) * sqrt(noise_variance);
-    return !has_picture && mean <= fmax(lit, BLACK_ERROR * span);
-}
 
 static cc_status fill(const cc_grid *grid, const cc_survey *survey, float limit, float *tensor, int height, int width)
 {
@@ -52,7 +11,7 @@ static cc_status fill(const cc_grid *grid, const cc_survey *survey, float limit,
         return CC_NO_SIGNAL_BLACK;
     if (cc_average_cells(grid, limit, tensor, height, width) < LEAST_UNCLIPPED_SHARE * (double)survey->unmasked)
         return CC_NO_SIGNAL_CLIPPED;
-    if (is_noise(grid, survey))
+    if (cc_is_noise(grid, survey))
         return CC_NO_SIGNAL_NOISE;
     for (int color = 0; color < 3; color++) {
         int cell = 0;
@@ -84,7 +43,8 @@ static cc_status view_thumbnail(const cc_view *view, float *tensor, int height, 
     if (!tensor || height < 1 || width < 1 || height > LONGEST_SIDE || width > LONGEST_SIDE)
         return CC_ERROR_ARGUMENT;
     cc_grid grid = cc_thumbnail_grid(view, height, width);
-    cc_survey survey = cc_survey_grid(&grid);
+    cc_survey survey;
+    cc_take_survey(&grid, &survey);
     return cc_grid_thumbnail(&grid, &survey, tensor, height, width);
 }
 

@@ -27,7 +27,8 @@ cc_status cc_von_kries_with(const cc_frame *frame, const cc_corrections *correct
     if (out_count / count < (size_t)view.height)
         return CC_ERROR_BUFFER;
     cc_grid grid = cc_grid_over(&view, CC_SAMPLES_PER_AXIS);
-    cc_survey survey = cc_survey_grid(&grid);
+    cc_survey survey;
+    cc_take_survey(&grid, &survey);
     if (cc_is_far_above_white(&grid, &survey))
         return CC_ERROR_ABOVE_WHITE;
 

@@ -22,6 +22,14 @@ def bundle(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def any_camera_bundle(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("any")
+    result = export("--model", "chromanet", "--bundle", folder)
+    assert result.exit_code == 0, result.output
+    return folder
+
+
 @pytest.fixture(scope="session", params=BUILDS)
 def c(request, bundle, tmp_path_factory):
     compiler, flags, emulator = BUILDS[request.param]

@@ -1,7 +1,6 @@
 """The Java binding on a desktop JVM, against the bundle's vectors and Python."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +10,7 @@ from cc_sdk.color import angle_deg
 from cc_sdk.frames.patterns import BAYER_PATTERNS, bayer_cfa
 from tests.frames.scenes import codes, mosaic_of, scene
 from tests.targets.library import CAMERA
-from tests.targets.tools import STRICT_C99, run, tool
+from tests.targets.tools import build_java
 
 # android.graphics.ImageFormat
 FORMATS = {"CC_BAYER16": 32, "CC_RAW10": 37, "CC_RAW12": 38}
@@ -19,19 +18,7 @@ FORMATS = {"CC_BAYER16": 32, "CC_RAW10": 37, "CC_RAW12": 38}
 
 @pytest.fixture(scope="module")
 def java(bundle, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("android")
-    run(tool("cmake"), "-S", bundle / "android", "-B", folder, f"-DCMAKE_C_FLAGS={' '.join(STRICT_C99)}")
-    run("cmake", "--build", folder, "--parallel", "2")
-    sources = [*bundle.glob("android/java/ccsdk/*.java"), Path(__file__).with_name("Driver.java")]
-    run(tool("javac"), "--release", "8", "-Xlint:all,-options", "-Werror", "-d", folder, *sources)
-
-    def call(commands):
-        words = ([",".join(map(str, np.ravel(each))) for each in command] for command in commands)
-        text = "\n".join(map("\t".join, words))
-        printed = run(tool("java"), "-Xcheck:jni", f"-Djava.library.path={folder}", "-cp", folder, "Driver", input=text)
-        return [json.loads(line) for line in printed.splitlines()]
-
-    return call
+    return build_java(bundle, tmp_path_factory.mktemp("android"), "Driver")
 
 
 def update(path, time_ns=0, buffer="direct", layout=(32, 128, 96, 256, 0, 1), blacks=(64,) * 4, white=1023, shading=()):

@@ -161,10 +161,13 @@ def test_the_readmes_commands_need_only_a_compiler_and_pass_on_a_cortex_m(bundle
     tool("arm-none-eabi-gcc"), tool("qemu-system-arm")
     shutil.copytree(bundle, tmp_path, dirs_exist_ok=True)
     readme = (bundle / "README.md").read_text("utf-8").replace("\\\n", "")
-    (tmp_path / "main.c").write_text(re.search(r"^```c\n(.*?)^```", readme, re.MULTILINE | re.DOTALL)[1])
+    for name, program in zip(("main", "lenses"), re.findall(r"^```c\n(.*?)^```", readme, re.M | re.S), strict=True):
+        (tmp_path / f"{name}.c").write_text(program)
     commands = re.findall(r"^\$ ((?:cc|\./\w+|arm-none-eabi-gcc|qemu-system-arm)\b.*)", readme, re.MULTILINE)
     printed = run("bash", "-ec", "\n".join(commands), cwd=tmp_path, stdin=subprocess.DEVNULL, timeout=600)
     assert (printed.count("ok     estimate"), printed.count("ok     around NPU")) == (8, 2)
+    kelvin = np.array(re.findall(r"^frame \d: (\d+) K", printed, re.MULTILINE), float)
+    assert (len(kelvin), np.ptp(1e6 / kelvin) < 10) == (4, True)
     expected = json.loads((bundle / "vectors/expected.json").read_text())["vectors"][1]
     frame = read_frame(bundle / expected["frame_path"], **WARM_VECTOR)
     gains = np.array(re.findall(r"^gains (\S+) (\S+) (\S+)", printed, re.MULTILINE), float)

@@ -19,7 +19,8 @@ MAIN = """
 #include <stdlib.h>
 #include <string.h>
 %s
-static const struct { void (*run)(const float *, float *, float *); size_t inputs, scratch, outputs; } models[] = {%s};
+typedef void model(const cc_model_camera *, const float *, float *, float *);
+static const struct { model *run; size_t inputs, scratch, outputs; } models[] = {%s};
 int main(void)
 {
     for (size_t index = 0; index < sizeof models / sizeof *models; index++) {
@@ -27,7 +28,7 @@ int main(void)
         float *image = malloc(inputs), *m = memset(malloc(scratch), 0xFF, scratch);
         float *results = malloc(4 * models[index].outputs);
         if (fread(image, inputs, 1, stdin))
-            models[index].run(image, m, results);
+            models[index].run(NULL, image, m, results);
         fwrite(results, 4, models[index].outputs, stdout);
         free(image), free(m), free(results);
     }
@@ -53,6 +54,7 @@ def in_c(cases, folder, compiler="gcc"):
         sources += [f"#undef {name}" for name in names]
         rows.append(f"{{model{number}_cc_model_whole, {image.size}, {model.scratch_values}, {count}}}")
     (folder / "main.c").write_text(MAIN % ("\n".join(sources), ", ".join(rows)))
+    (folder / "cc_camera.h").touch()
     flags = [*STRICT_C99, f"-I{SOURCES}/model", *(SANITIZERS if compiler == "gcc" else [])]
     run(
         tool(compiler), *flags, "-O2" if compiler == "clang" else "-O0", "-c", SOURCES / "model/operators.c", cwd=folder

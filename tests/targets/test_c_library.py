@@ -40,6 +40,7 @@ def test_the_library_needs_only_libm_and_keeps_no_state(bundle, tmp_path):
     libm = {
         "exp",
         "hypot",
+        "atan2f",
         "log",
         "pow",
         "expf",

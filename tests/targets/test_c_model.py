@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,9 +22,9 @@ class SharedLibrary:
     """The bundle as Clang builds it."""
 
     def __init__(self, bundle, folder):
-        (folder / "size.c").write_text('#include "cc_camera.h"\nconst size_t workspace_bytes = sizeof(cc_workspace);\n')
         flags = [*STRICT_C99, "-O2", "-shared", "-fPIC", f"-I{bundle}/include"]
-        run(tool("clang"), *flags, *bundle.glob("src/*.c"), "size.c", "-lm", "-o", "library.so", cwd=folder)
+        sources = [*bundle.glob("src/*.c"), Path(__file__).with_name("exported_calls.c")]
+        run(tool("clang"), *flags, *sources, "-lm", "-o", "library.so", cwd=folder)
         self.library, self.trunk = (
             ctypes.CDLL(str(folder / "library.so")),
             Session((bundle / "npu/trunk.tflite").read_bytes()),
@@ -33,13 +34,13 @@ class SharedLibrary:
     def light(self, tensor, on_trunk=False):
         self.work[: tensor.size], light = tensor.ravel(), np.zeros(3, "f4")
         if not on_trunk:
-            assert self.library.cc_estimate_from_tensor(None, self.work.ctypes, light.ctypes, None) >= 0
+            assert self.library.from_tensor(self.work.ctypes, light.ctypes) >= 0
             return light
         features = np.zeros(self.trunk.input_shape, "i1")
-        assert self.library.cc_before_trunk(self.work.ctypes, features.ctypes) >= 0
+        assert self.library.before_trunk(self.work.ctypes, features.ctypes) >= 0
         outputs = self.trunk.run(features)
         pointers = np.array([each.ctypes.data for each in outputs], np.uintp)
-        assert self.library.cc_after_trunk(None, self.work.ctypes, pointers.ctypes, light.ctypes, None) >= 0
+        assert self.library.after_trunk(self.work.ctypes, pointers.ctypes, light.ctypes) >= 0
         return light
 
 

@@ -1,9 +1,12 @@
 """Compilers and runtimes, which a developer may lack but CI must have."""
 
+import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -31,3 +34,20 @@ def run(*command, **options):
 
 def export(*arguments):
     return CliRunner().invoke(main, ["export", *map(str, arguments)])
+
+
+def build_java(bundle, folder, driver):
+    """Returns a call that gives the driver a list of commands, and returns its answers."""
+    here = Path(__file__).parent
+    run(tool("cmake"), "-S", bundle / "android", "-B", folder, f"-DCMAKE_C_FLAGS={' '.join(STRICT_C99)}")
+    run("cmake", "--build", folder, "--parallel", "2")
+    sources = [*bundle.glob("android/**/*.java"), *here.glob("android_stand_ins/**/*.java"), here / f"{driver}.java"]
+    run(tool("javac"), "--release", "8", "-Xlint:all,-options", "-Werror", "-d", folder, *sources)
+
+    def call(commands):
+        words = ([",".join(map(str, np.ravel(each))) for each in command] for command in commands)
+        text = "\n".join(map("\t".join, words))
+        printed = run(tool("java"), "-Xcheck:jni", f"-Djava.library.path={folder}", "-cp", folder, driver, input=text)
+        return [json.loads(line) for line in printed.splitlines()]
+
+    return call

@@ -24,7 +24,14 @@ public final class Balance {
     /** Null, or why the last frame gave no light. The one before it then holds, or else daylight. */
     public final String fallback;
 
-    Balance(float[] results, int status) {
+    private final float[] results;
+    private final int status;
+    private final byte[] camera;
+
+    Balance(float[] results, int status, byte[] camera) {
+        this.results = results;
+        this.status = Native.check(status);
+        this.camera = camera;
         illuminant = Arrays.copyOfRange(results, LIGHT, LIGHT + 3);
         gains = new float[] {results[GAINS], results[GAINS + 1], results[GAINS + 1], results[GAINS + 2]};
         transform = Float.isNaN(results[MATRIX]) ? null : rationals(results);
@@ -35,10 +42,23 @@ public final class Balance {
         fallback = status == 0 ? null : Native.statusText(status);
     }
 
-    /** Manual white balance: the light of this correlated colour temperature and Duv. */
+    /** Manual white balance: the light of this correlated colour temperature and Duv, for the bundle's camera. */
     public static Balance fromTemperature(float kelvin, float duv) {
+        return fromTemperature(kelvin, duv, null);
+    }
+
+    /** The same for any camera. Here and below, null is the bundle's default camera. */
+    public static Balance fromTemperature(float kelvin, float duv, CameraProfile profile) {
         float[] results = new float[RESULTS];
-        return new Balance(results, Native.check(Native.lightAt(kelvin, duv, results)));
+        byte[] camera = CameraProfile.dataOf(profile);
+        return new Balance(results, Native.lightAt(camera, kelvin, duv, results), camera);
+    }
+
+    /** The same light as another camera sees it, with that camera's gains and transform. */
+    public Balance forCamera(CameraProfile other) {
+        float[] converted = results.clone();
+        Native.check(Native.lightForCamera(camera, CameraProfile.dataOf(other), converted));
+        return new Balance(converted, status, CameraProfile.dataOf(other));
     }
 
     private static int[] rationals(float[] results) {

@@ -40,7 +40,7 @@ public final class Controls {
     private Controls with(int place, float... changes) {
         float[] changed = values.clone();
         System.arraycopy(changes, 0, changed, place, changes.length);
-        Native.check(Native.checkControls(changed));
+        Native.check(Native.checkControlValues(changed));
         return new Controls(changed);
     }
 }

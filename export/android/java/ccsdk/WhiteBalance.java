@@ -3,7 +3,7 @@ package ccsdk;
 import java.nio.ByteBuffer;
 
 /**
- * Auto white balance for one stream of the camera that this bundle was exported for.
+ * Auto white balance for one stream, which may change from one camera to another.
  *
  * <p>Any thread may call it, and there is nothing to close. A wrong call throws IllegalArgumentException, and leaves
  * the light as it was.
@@ -13,13 +13,35 @@ public final class WhiteBalance {
     private static final double LONGEST_INTERVAL_S = 1e6;
 
     private ByteBuffer state;
+    private byte[] camera;
     private Controls controls = Controls.NONE, outputControls = Controls.NONE;
     private float speed = 1;
-    private boolean isLocked, hasLight;
+    private boolean isLocked, hasLight, isLayoutKnown;
     private Long timestampNs;
 
+    /** For the bundle's default camera. */
     public WhiteBalance() {
         reset();
+    }
+
+    public WhiteBalance(CameraProfile profile) {
+        this();
+        setCamera(profile);
+    }
+
+    /**
+     * The following frames come from this camera, or with null from the bundle's default. The light is carried over,
+     * even when it is locked. The new camera may have a clock of its own.
+     */
+    public synchronized void setCamera(CameraProfile profile) {
+        byte[] next = CameraProfile.dataOf(profile);
+        Native.check(Native.checkControls(next, controls.values));
+        Native.check(Native.setCamera(state, next));
+        if (!java.util.Arrays.equals(next, camera)) {
+            isLayoutKnown = false;
+            timestampNs = null;
+        }
+        camera = next;
     }
 
     /** Returns the tracked light. The model runs only if the view has changed. The time is SENSOR_TIMESTAMP. */
@@ -27,13 +49,14 @@ public final class WhiteBalance {
         RawFrame.require(frame != null, "An update needs a frame; skip() takes none", "frame", null);
         double intervalS = intervalTo(timestampNs);
         int[] layout = frame.layout();
-        if (frame.isChecked && !hasLight) {
+        if (frame.isChecked && !isLayoutKnown) {
             Native.check(Native.checkFrame(frame.pixels, layout, frame.levels));
         }
-        int status = Native.check(Native.update(state, frame.pixels, layout, frame.levels, frame.shading,
+        int status = Native.check(Native.update(state, camera, frame.pixels, layout, frame.levels, frame.shading,
                 controls.values, isLocked, speed, intervalS));
         Balance balance = output(timestampNs);
         hasLight |= status == 0;
+        isLayoutKnown |= status == 0;
         return balance;
     }
 
@@ -46,6 +69,7 @@ public final class WhiteBalance {
     /** They act on the output from the next frame on, or from when it is unlocked. */
     public synchronized void setControls(Controls controls) {
         RawFrame.require(controls != null, "For no controls, pass Controls.NONE", "controls", null);
+        Native.check(Native.checkControls(camera, controls.values));
         this.controls = controls;
     }
 
@@ -65,6 +89,7 @@ public final class WhiteBalance {
         state = ByteBuffer.allocateDirect(Native.stateBytes());
         isLocked = false;
         hasLight = false;
+        isLayoutKnown = false;
         timestampNs = null;
     }
 
@@ -82,6 +107,6 @@ public final class WhiteBalance {
             outputControls = controls;
         }
         float[] results = new float[Balance.RESULTS];
-        return new Balance(results, Native.output(state, outputControls.values, results));
+        return new Balance(results, Native.output(state, camera, outputControls.values, results), camera);
     }
 }
