@@ -71,7 +71,7 @@ static int estimate(int argc, char **argv)
     void *data = read_file(argv[2], &frame.size_bytes);
     frame.data = data;
     cc_workspace *work = memset(malloc(sizeof *work), 0xFF, sizeof *work);
-    const cc_options options = {given.corrections, given.is_shading_stated, given.mode, controls};
+    const cc_options options = {given.corrections, given.is_shading_stated, given.mode, controls, NULL};
     float out[4] = {0, 0, 0, 0};
     printf("%d ", cc_estimate_illuminant_with(&frame, &options, work, out, out + 3));
     print(out, 4);
@@ -85,7 +85,7 @@ static void wrong_estimates(void)
     static cc_workspace work;
     const uint16_t pixels[4] = {100, 200, 200, 150};
     const cc_frame frame = {pixels, sizeof pixels, 0, 2, 2, CC_BAYER16, CC_RGGB, {0}, 255};
-    const cc_camera none = {NULL, 0};
+    const cc_camera none = {0};
     const cc_controls warm = {.warmth = 0.5f};
     float light[3];
     printf("%d ", cc_estimate_illuminant(NULL, &work, light, NULL));
