@@ -2,11 +2,12 @@
 
 import functools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from cc_sdk.cameras import SensorMode
 from cc_sdk.errors import CCError
@@ -61,7 +62,10 @@ _READING_OPTIONS = (
     ),
     click.option("--pattern", metavar="RGGB", help="Of a headerless file or a one-channel image. Quad: RGGB_2X2."),
     click.option("--size", callback=parse_size, metavar="WxH", help="The size of a headerless file, in pixels."),
-    click.option("--bits", type=int, help="Its bits per sample, 8 to 16. Use 16 for a Pi 5's left-shifted data."),
+    click.option("--pixel-format", metavar="NAME", help="Its format, such as BayerRG12p, SRGGB10_CSI2P or NV12."),
+    click.option("--yuv-matrix", metavar="bt601|bt709|bt2020", help="Of a YUV format. [default: bt601]"),
+    click.option("--full-range/--limited-range", default=None, help="Luma is 0 to 255. [default: 16 to 235]"),
+    click.option("--bits", type=int, help="Or its bits per sample, 8 to 16. A Pi 5's shifted data have 16."),
     click.option("--packed", is_flag=True, help="It is packed as MIPI RAW10, RAW12 or RAW14."),
     click.option("--stride", "stride_bytes", type=int, metavar="BYTES", help="Its row length, padding included."),
     click.option("--byte-order", metavar="little|big", help="Of its 16-bit words. [default: little]"),
@@ -105,6 +109,14 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
         command(**options, **({"check_pixels": False} if no_pixel_checks else {}))
 
     return with_options(_READING_OPTIONS, with_keywords)
+
+
+def refuse_options_for_video(names: Collection[str]) -> None:
+    """Raise if the command line has one of these options, by their parameters' names."""
+    context = click.get_current_context()
+    for option in context.command.params:
+        if option.name in names and context.get_parameter_source(option.name) is ParameterSource.COMMANDLINE:
+            raise CCError(f"{option.opts[-1]} does not apply to a video file.")
 
 
 def with_options(options: Sequence[Callable[..., Any]], command: Callable[..., None]) -> Callable[..., None]:

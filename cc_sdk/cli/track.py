@@ -4,7 +4,8 @@ import csv
 import io
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,13 @@ from cc_sdk.errors import CCError
 from cc_sdk.estimation.estimate import Estimate
 from cc_sdk.estimation.tracking.tracker import Tracker
 from cc_sdk.files import Inputs, write_together
+from cc_sdk.frames import Frame
+from cc_sdk.frames.readers.reading import naming_errors
 from cc_sdk.frames.readers.sequences import by_number, count_frames, is_numbered_series, read_frames
+from cc_sdk.frames.readers.video_files import is_video, opened_video
 
 Row = dict[str, Any]
+_TimedFrame = tuple[Path, Frame, float]
 _PLOT_ENDING = "-plot.png"
 _DECIMALS = {"time_s": 4, "cct_kelvin": 0, "expected_error_deg": 2}
 _PANELS = {"red_gain": ("red gain", "#c0392b"), "blue_gain": ("blue gain", "#1f6fb4"), "cct_kelvin": ("kelvin", "k")}
@@ -33,6 +38,8 @@ def list_recording(paths: Sequence[Path], reading: dict[str, Any], recursive: bo
         files += [file for file in found if file == path or not file.name.endswith(_PLOT_ENDING)]
     if not files:
         raise CCError(f"No frames in {', '.join(map(str, paths))}.")
+    if len(files) > 1 and any(map(is_video, files)):
+        raise CCError("A video is a recording by itself, so --track takes one at a time.")
     return files
 
 
@@ -57,9 +64,8 @@ def track(
     for output in filter(None, (table, plot)):
         inputs.refuse_to_overwrite(output)
 
-    total = sum(count_frames(path, **reading) for path in files)
-    with progress(_rows(files, tracker, reading, fps), total, "frame") as (shown, _):
-        rows = list(shown)
+    with _timed_frames(files, reading, fps) as (frames, total), progress(frames, total, "frame") as (shown, _):
+        rows = list(_rows(shown, tracker))
     text = "".join(json.dumps(row) + "\n" for row in rows) if as_json else _csv(rows)
     contents = {table: text.encode(errors="surrogateescape")} if table else {}
     if plot:
@@ -69,22 +75,36 @@ def track(
         click.echo(text, nl=False)
     written = " and ".join(map(str, contents)) or "no plot; for one, pass --plot or --output"
     converged = sum(row["converged"] for row in rows)
-    click.echo(f"Converged on {converged} of {total} frames ({total / fps:.1f} s). Wrote {written}.", err=not table)
+    length_s = rows[-1]["time_s"] * len(rows) / (len(rows) - 1) if len(rows) > 1 else 1 / fps
+    click.echo(f"Converged on {converged} of {len(rows)} frames ({length_s:.1f} s). Wrote {written}.", err=not table)
 
 
-def _rows(files: Sequence[Path], tracker: Tracker, reading: dict[str, Any], fps: float) -> Iterator[Row]:
+@contextmanager
+def _timed_frames(
+    files: Sequence[Path], reading: dict[str, Any], fps: float
+) -> Iterator[tuple[Iterator[_TimedFrame], int]]:
+    """The frames, and about how many they are. A video has times of its own."""
+    if is_video(path := files[0]):
+        with naming_errors(path), opened_video(path) as video:
+            yield ((path, each.frame, each.time_s) for each in video.frames()), video.frame_count
+        return
+    total = sum(count_frames(path, **reading) for path in files)
     frames = ((path, frame) for path in files for frame in read_frames(path, **reading))
-    for index, (path, frame) in enumerate(frames):
+    yield ((path, frame, index / fps) for index, (path, frame) in enumerate(frames)), total
+
+
+def _rows(frames: Iterable[_TimedFrame], tracker: Tracker) -> Iterator[Row]:
+    for index, (path, frame, time_s) in enumerate(frames):
         try:
-            estimate = tracker.update(frame, index / fps)
+            estimate = tracker.update(frame, time_s)
         except CCError as error:
-            raise CCError(f"{path}, frame {index}: {error}") from error
+            raise CCError(f"{'' if is_video(path) else f'{path}, '}frame {index}: {error}") from error
         if index == 0 and estimate.camera is None and (why := tracker.estimator.camera_problem or frame.camera_problem):
             click.echo(f"Note: no camera profile was used. {why}", err=True)
         unfiltered = None if estimate.fallback else tracker.unfiltered
         yield {
             "frame": index,
-            "time_s": index / fps,
+            "time_s": time_s,
             **_light(estimate),
             "converged": tracker.converged,
             **{f"unfiltered_{name}": value for name, value in _light(unfiltered).items()},

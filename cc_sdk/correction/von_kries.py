@@ -10,12 +10,14 @@ from cc_sdk.cameras import CameraLike
 from cc_sdk.correction.amount import with_amount
 from cc_sdk.correction.pillow_results import like_pillow_image, returns_like_input
 from cc_sdk.correction.writers import Form, choose_writer
+from cc_sdk.correction.yuv import corrected_buffer
 from cc_sdk.errors import CCError
 from cc_sdk.estimation.estimate import MANUAL, Estimate, checked_illuminant
 from cc_sdk.estimation.estimator import Estimator
 from cc_sdk.estimation.light_map import LightMap, global_estimate, refuse_turned_frame
 from cc_sdk.files import PathLike
 from cc_sdk.frames import Frame, ImageLike, ReadingOptions, ResolvedFrame, resolve
+from cc_sdk.frames.buffers.yuv import YuvPixels
 from cc_sdk.frames.shading.maps import ShadingLike
 from cc_sdk.pictures.pillow_images import is_pillow_image
 
@@ -37,8 +39,9 @@ def apply_von_kries(
     check_pixels: bool = True,
     amount: float = 1.0,
 ) -> "np.ndarray | Image.Image":
-    """Divide out a light. A mosaic comes back demosaiced, and a Pillow image as one unless `out` is given.
+    """Divide out a light. A mosaic comes back demosaiced, and a YUV frame in the layout of its buffer.
 
+    A Pillow image comes back as one, unless `out` is given.
     The result has the input's dtype and channel order, black at 0 and a stated white at the dtype's maximum (1 for
     floats). Clipped highlights stay neutral. `encoding`, `channel_order`, `shading` and `check_pixels` are as for
     `estimate_illuminant`, and default to what the estimate was made with. So if you estimate from a BGR array and
@@ -96,6 +99,8 @@ def frame_and_light(
 
 def correct(frame: ResolvedFrame, light: Estimate | LightMap, out: np.ndarray | None = None) -> np.ndarray:
     """`apply_von_kries` for a frame that is resolved and checked."""
+    if isinstance(frame.pixels, YuvPixels):
+        return corrected_buffer(frame, light, out)
     out = _output_array(frame, out)
     if _is_overwritten_early(frame.pixels, out):
         frame = replace(frame, pixels=frame.pixels.copy())

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from cc_sdk.cameras import Camera, CameraLike, SensorMode
 from cc_sdk.errors import CCError
 from cc_sdk.forking import cached_property
+from cc_sdk.frames.buffers.pixel_formats import MosaicFormat, pixel_format_named, view_buffer
+from cc_sdk.frames.buffers.yuv import YuvPixels
 from cc_sdk.frames.companding import CompandedPixels, curve_table
 from cc_sdk.frames.mipi import PackedMosaic, view_mipi
 from cc_sdk.frames.patterns import MONOCHROME, bayer_cfa, block_side, checked_cfa, in_blocks, pattern_name
@@ -94,7 +96,10 @@ class Frame:
         if is_pillow_image(self.pixels):
             self._set("color_space", color_space_of(self.pixels))
             self._set("pixels", pixels_of(self.pixels))
-        if not isinstance(self.pixels, PackedMosaic | CompandedPixels):
+        if isinstance(self.pixels, YuvPixels):
+            self._check_yuv(curve)
+            self._set("encoding", "srgb")
+        elif not isinstance(self.pixels, PackedMosaic | CompandedPixels):
             self._set("pixels", _numeric_array(self.pixels))
         if curve is not None:
             self._set("pixels", CompandedPixels(self.pixels, curve_table(curve)))
@@ -189,6 +194,53 @@ class Frame:
         mosaic = view_mipi(buffer, width, height, bits, stride_bytes)
         fields = {"black_level": black_level, "white_level": white_level, "camera": camera, "shading": shading}
         return cls.from_codes(mosaic, bayer_cfa(pattern), mosaic.bits, **fields, **options)
+
+    @classmethod
+    def from_buffer(
+        cls,
+        data: Any,
+        width: int,
+        height: int,
+        pixel_format: str,
+        stride_bytes: int | None = None,
+        black_level: ArrayLike | None = None,
+        white_level: float | None = None,
+        camera: CameraLike | None = None,
+        shading: ShadingLike = None,
+        *,
+        yuv_matrix: str | None = None,
+        full_range: bool | None = None,
+        **options: Unpack[MosaicOptions],
+    ) -> Self:
+        """A driver's buffer, by the name of its pixel format. An estimate converts only the pixels that it samples.
+
+        A YUV frame is a finished photograph. Its correction is a `uint8` array in the layout of `data`, and `render`
+        gives RGB. The arguments that are not listed here are those of `from_bayer`.
+
+        Args:
+            data: Bytes or an array. It may be longer than the frame only if `stride_bytes` is stated.
+            pixel_format: A Bayer format of GenICam (`BayerRG8`, `BayerRG12`, `BayerRG12p`, `BayerRG12Packed`) or of
+                libcamera (`SRGGB10`, `SRGGB10_CSI2P`), in any pattern and depth that they define. Or `NV12`, `NV21`,
+                `YUV420`, `YVU420`, `YUYV`, `YVYU`, `UYVY` or `VYUY`.
+            stride_bytes: The length of a row with its padding. The chroma planes of `YUV420` have half of it.
+            white_level: By default, the format's largest code.
+            yuv_matrix: "bt601" (the default), "bt709" or "bt2020".
+            full_range: Whether luma runs from 0 to 255. By default it runs from 16 to 235.
+
+        Examples:
+            >>> import cc_sdk
+            >>> frame = cc_sdk.Frame.from_buffer(bytes(480 * 240), 320, 240, "BayerRG12p", black_level=256)
+            >>> frame.pattern, frame.white_level
+            ('RGGB', 4095.0)
+        """
+        layout = pixel_format_named(pixel_format)
+        pixels = view_buffer(data, width, height, layout, stride_bytes, yuv_matrix, full_range)
+        fields: dict[str, Any] = {"black_level": black_level, "white_level": white_level, "camera": camera}
+        if isinstance(layout, MosaicFormat):
+            return cls.from_codes(
+                pixels, bayer_cfa(str(layout.pattern)), layout.bits, shading=shading, **fields, **options
+            )
+        return cls(pixels, shading=shading, **fields, **options)
 
     @classmethod
     def from_codes(
@@ -305,6 +357,15 @@ class Frame:
 
     def _set(self, name: str, value: Any) -> None:
         object.__setattr__(self, name, value)
+
+    def _check_yuv(self, curve: ArrayLike | None) -> None:
+        has_levels = np.any(self.black_level) or np.any(np.not_equal(self.white_level or 255, 255))
+        is_raw = self.camera is not None or curve is not None or str(self.encoding or "srgb").lower() != "srgb"
+        if has_levels or is_raw:
+            raise CCError(
+                "A YUV frame is a finished photograph, so it takes no levels, camera, curve or other encoding. "
+                "If its codes run from 0 to 255, pass full_range=True (--full-range)."
+            )
 
     def _check_shape(self) -> None:
         shape = self.pixels.shape

@@ -28,7 +28,11 @@ class PackedMosaic:
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.groups.shape[0], self.groups.shape[1] * _PIXELS_PER_GROUP[self.bits]
+        return self.groups.shape[0], self.groups.shape[1] * self._per_group
+
+    @property
+    def _per_group(self) -> int:
+        return 8 * self.groups.shape[2] // self.bits
 
     def __getitem__(self, index: tuple[slice, slice]) -> np.ndarray:
         columns = range(self.shape[1])[index[1]]
@@ -67,7 +71,7 @@ class PackedMosaic:
 
     def _phases(self, rows: slice, columns: range) -> Iterator[tuple[slice, np.ndarray, int]]:
         """Which of the columns share a place in their groups, those groups, and that place."""
-        per_group = _PIXELS_PER_GROUP[self.bits]
+        per_group = self._per_group
         # Every `cycle` columns the place repeats, so plain slices reach all the bytes.
         cycle = per_group // math.gcd(per_group, columns.step)
         for phase, column in enumerate(columns[:cycle]):

@@ -10,9 +10,10 @@ from typing import Any, cast
 import click
 
 from cc_sdk.cli.balanced_files import Balanced, Output, balanced_file, light_for
+from cc_sdk.cli.balanced_video import WRITTEN_VIDEOS, VideoBalancer
 from cc_sdk.cli.batch import Report, Task, camera_notes, describe, for_each_file, jobs_option, list_files
 from cc_sdk.cli.control_options import control_options
-from cc_sdk.cli.frame_options import frame_options
+from cc_sdk.cli.frame_options import frame_options, refuse_options_for_video
 from cc_sdk.cli.light_options import LightSource, pick_option
 from cc_sdk.errors import CCError
 from cc_sdk.estimation.controls import option_name
@@ -23,9 +24,12 @@ from cc_sdk.estimation.picking import Box
 from cc_sdk.files import Inputs, partial_beside, write_streamed
 from cc_sdk.frames import IMAGE_SUFFIXES
 from cc_sdk.frames.readers.reading import read_source
+from cc_sdk.frames.readers.video_files import VIDEO_SUFFIXES, is_video
 from cc_sdk.pictures.dng_copy import has_preview
 from cc_sdk.pictures.file_types import HEIC, WRITTEN_TYPES
 from cc_sdk.pictures.linear_files import LINEAR_SUFFIXES
+
+_ONLY_FOR_STILLS = ("same", "linear", "local", "side_by_side", "bit_depth")
 
 
 @click.command(context_settings={"token_normalize_func": str.lower})
@@ -36,6 +40,7 @@ from cc_sdk.pictures.linear_files import LINEAR_SUFFIXES
 @pick_option
 @click.option("--same", is_flag=True, help="One light for all files, as a panorama or a burst needs.")
 @click.option("--like", type=Path, metavar="FILE", help="Use the light of this shot, or of its --pick.")
+@click.option("--speed", default=1.0, help="For a video: 0.1 follows a change of light over a second. [default: 1]")
 @click.option("--linear", is_flag=True, help="Write linear data, with no colour matrix or curve: .tif, .png or .npy.")
 @click.option("--local", is_flag=True, help="Balance each place for its own light, as a lamp and a window need.")
 @click.option("--strength", type=float, metavar="0..1", help="With --local: 0 is one light for all. [default: 1]")
@@ -60,6 +65,7 @@ def command(
     pick: Box | None,
     same: bool,
     like: Path | None,
+    speed: float,
     linear: bool,
     local: bool,
     strength: float | None,
@@ -71,7 +77,7 @@ def command(
     jobs: int | None,
     **reading: Any,
 ) -> None:
-    """White-balance photographs, develop raw files, or copy a DNG with a new white balance."""
+    """White-balance photographs and videos, develop raw files, or copy a DNG with a new white balance."""
     if same and like:
         raise CCError("--like gives all files the same light already, so it does not go with --same.")
     for_one_light = [
@@ -87,13 +93,24 @@ def command(
         targets = _folder_targets(places, Path(output), chosen_suffix, wanted)
     else:
         targets = dict.fromkeys(places, Path(output))
+    videos = {path: targets.pop(path) for path in places if is_video(path)}
     for target in targets.values():
         _check(replace(wanted, suffix=target.suffix.lower()), target)
+    if videos:
+        refuse_options_for_video([*_ONLY_FOR_STILLS, *reading, "flip", "sensor_size", "sensor_crop"])
+        if pick and not like:
+            raise CCError("Things move in a video. To take its light from a grey in a still, add --like FILE.")
+    elif speed != 1:
+        raise CCError("--speed goes with a video.")
     inputs = Inputs([*places, *(path for path in (camera, model, like) if path)])
     if like or same:
         lights = lights.like(like, reading) if like else lights.same(list(places), reading, jobs)
-    tasks = [Task(path, target, partial_beside(target)) for path, target in targets.items()]
-    for_each_file(_FileBalancer(lights, reading, wanted, inputs, overwrite), tasks, jobs)
+    balance_video = VideoBalancer(lights, amount, speed, strip_metadata, inputs, overwrite)
+    are_done = [balance_video(path, target) for path, target in videos.items()]
+    if tasks := [Task(path, target, partial_beside(target)) for path, target in targets.items()]:
+        for_each_file(_FileBalancer(lights, reading, wanted, inputs, overwrite), tasks, jobs)
+    if not all(are_done):
+        raise click.exceptions.Exit(1)
 
 
 @dataclass(frozen=True)
@@ -166,7 +183,7 @@ def _is_folder(output: str, several: bool) -> bool:
     path = Path(output)
     if output.endswith(("/", os.sep)) or not path.suffix or path.is_dir():
         return True
-    if several and path.suffix.lower() in IMAGE_SUFFIXES:
+    if several and path.suffix.lower() in IMAGE_SUFFIXES | VIDEO_SUFFIXES:
         raise CCError(f"Several files, or a folder, are written to a folder. Received: output={output}.")
     return several
 
@@ -192,6 +209,8 @@ def _folder_targets(places: Mapping[Path, Path], folder: Path, suffix: str | Non
 
 def _usual_suffix(source: Path, wanted: Output) -> str:
     suffix = source.suffix.lower()
+    if suffix in VIDEO_SUFFIXES:
+        return suffix if suffix in WRITTEN_VIDEOS else ".mkv"
     if wanted.linear:
         return ".tif"
     if suffix in HEIC.suffixes:

@@ -10,7 +10,7 @@ from click.core import ParameterSource
 
 from cc_sdk.cli.batch import Report, Task, camera_notes, describe, for_each_file, jobs_option, list_files
 from cc_sdk.cli.control_options import control_options
-from cc_sdk.cli.frame_options import frame_options
+from cc_sdk.cli.frame_options import frame_options, refuse_options_for_video
 from cc_sdk.cli.light_options import LightSource, pick_option
 from cc_sdk.cli.track import list_recording, track
 from cc_sdk.errors import CCError
@@ -19,6 +19,7 @@ from cc_sdk.estimation.picking import Box
 from cc_sdk.estimation.tracking.tracker import Tracker
 from cc_sdk.files import Inputs
 from cc_sdk.frames import read_frame
+from cc_sdk.frames.readers.video_files import is_video
 
 _TRACK_OPTIONS = ("fps", "speed", "every", "output", "plot")
 
@@ -29,10 +30,10 @@ _TRACK_OPTIONS = ("fps", "speed", "every", "output", "plot")
 @pick_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object per line.")
 @jobs_option
-@click.option("--track", "is_tracked", is_flag=True, help="Filter the files, or the frames of one dump, as a video.")
-@click.option("--fps", default=30.0, show_default=True, help="With --track: frames per second.")
+@click.option("--track", "is_tracked", is_flag=True, help="Follow the light through a video, a dump or files.")
+@click.option("--fps", default=30.0, show_default=True, help="With --track: frames per second, for all but a video.")
 @click.option("--speed", default=1.0, show_default=True, help="With --track: 2 settles twice as fast.")
-@click.option("--every", default=1, show_default=True, metavar="N", help="With --track: estimate each N-th frame.")
+@click.option("--every", default=1, show_default=True, metavar="N", help="With --track: look at each N-th frame.")
 @click.option("-o", "--output", type=Path, metavar="NAME.csv", help="With --track: the table. [default: printed]")
 @click.option("--plot", type=Path, metavar="FILE", help="With --track: .png, .svg or .pdf. [default: NAME-plot.png]")
 def command(
@@ -59,6 +60,8 @@ def command(
         if jobs:
             raise CCError("A recording's frames are tracked in turn, so --jobs does not go with --track.")
         tracker, recording = Tracker(estimator, every, speed), list_recording(files, reading, recursive)
+        if is_video(recording[0]):
+            refuse_options_for_video([*reading, "fps"])
         inputs = Inputs([*recording, *filter(None, (camera, model))])
         track(recording, tracker, reading, inputs, fps=fps, table=output, plot=plot, as_json=as_json)
         return

@@ -3,6 +3,7 @@
 from cc_sdk.frames.checks.black import refuse_black_left_in, refuse_black_too_high, refuse_lone_black_level
 from cc_sdk.frames.checks.byte_order import refuse_swapped_bytes
 from cc_sdk.frames.checks.direction import refuse_compressing_curve, refuse_fall_off_as_map
+from cc_sdk.frames.checks.packing import refuse_other_packing
 from cc_sdk.frames.checks.pattern import refuse_wrong_pattern
 from cc_sdk.frames.frame import Frame
 from cc_sdk.frames.thumbnail.clipping import refuse_values_far_above_white
@@ -21,6 +22,7 @@ def refuse_misread_pixels(frame: Frame, samples: Samples) -> None:
     refuse_fall_off_as_map(frame)
     refuse_lone_black_level(frame)
     refuse_swapped_bytes(frame)
+    refuse_other_packing(frame)
     refuse_values_far_above_white(frame, samples)
     refuse_wrong_pattern(frame, samples)
     refuse_black_left_in(frame, samples)

@@ -17,9 +17,10 @@ from cc_sdk.errors import CCError, memory_message
 from cc_sdk.files import PathLike
 from cc_sdk.frames.frame import Frame
 from cc_sdk.frames.patterns import bayer_cfa
-from cc_sdk.frames.readers.headerless import read_headerless
+from cc_sdk.frames.readers.headerless import Layout, read_headerless
 from cc_sdk.frames.readers.image_files import frame_of, read_npy
 from cc_sdk.frames.readers.raw_files import read_camera_raw
+from cc_sdk.frames.readers.video_files import VIDEO_SUFFIXES
 from cc_sdk.frames.shading.maps import ShadingLike
 from cc_sdk.packages import needing_packages
 from cc_sdk.pictures.file_types import FILE_TYPES, READ_SUFFIXES, TIFF, read_picture, type_of
@@ -33,6 +34,7 @@ IMAGE_SUFFIXES = _CAMERA_SUFFIXES | READ_SUFFIXES | {".npy"}
 """Lower-case suffixes of the files that say what they hold."""
 HEADERLESS_SUFFIXES = frozenset({
     ".bayer", ".bin", ".dat", ".mipi", ".plain16", ".raw", ".raw8", ".raw10", ".raw12", ".raw14", ".raw16",
+    ".nv12", ".nv21", ".yuv", ".yuyv",
 })  # fmt: skip
 FileLike = PathLike | bytes | bytearray | BinaryIO
 """A file's path, its content, or the file itself, open for reading bytes."""
@@ -73,12 +75,15 @@ def read_frame(
     sensor_mode: SensorMode | None = None,
     balanced: bool | None = None,
     check_pixels: bool = True,
+    pixel_format: str | None = None,
+    yuv_matrix: str | None = None,
+    full_range: bool | None = None,
 ) -> Frame:
-    """Read a camera raw file, a picture, a .npy array or a headerless Bayer dump: a path, bytes or an open file.
+    """Read a camera raw file, a picture, a .npy array or a headerless dump: a path, bytes or an open file.
 
-    A headerless file needs `size`, `bits`, `pattern` and `black_level`. Files with a header ignore those layout
-    arguments, and camera raw files ignore `curve` too. Arguments that are not listed here are fields of `Frame`, and
-    override what the file states.
+    A headerless file needs `size`, either `pixel_format` or `bits` and `pattern`, and for a mosaic `black_level`. Files
+    with a header ignore those layout arguments, and camera raw files ignore `curve` too. Arguments that are not listed
+    here are fields of `Frame`, and override what the file states.
 
     Args:
         pattern: As for `Frame.from_bayer`. It makes a one-channel image a mosaic.
@@ -87,6 +92,9 @@ def read_frame(
         packed: Whether it is MIPI RAW10, RAW12 or RAW14 instead.
         stride_bytes: The length of a row with its padding.
         byte_order: "big" for big-endian words.
+        pixel_format: The driver's name for the layout, as for `Frame.from_buffer`.
+        yuv_matrix: As for `Frame.from_buffer`.
+        full_range: As for `Frame.from_buffer`.
         balanced: Whether a DNG's pixels have had white-balance gains that its `AnalogBalance` tag does not state.
 
     Examples:
@@ -104,22 +112,18 @@ def read_source(
     whole: bool = False,
     part: range | None = None,
     pattern: str | None = None,
-    size: tuple[int, int] | None = None,
-    bits: int | None = None,
-    packed: bool = False,
-    stride_bytes: int | None = None,
-    byte_order: str | None = None,
     curve: ArrayLike | None = None,
     balanced: bool | None = None,
     **stated: Any,
 ) -> SourceFile:
-    """`read_frame`, with the rest of the file too if `whole` is set. `stated` are the Frame's fields.
+    """`read_frame`, with the rest of the file too if `whole` is set. `stated` are its other arguments.
 
     `part` is the bytes of one frame in a headerless recording.
     """
     if not is_file(path):
         raise CCError(f"read_frame takes a file's path, its bytes or an open file. Received: {type(path).__name__}.")
     cfa = None if pattern is None else bayer_cfa(pattern)
+    layout = Layout.taken_from(stated)
     stated = {name: value for name, value in stated.items() if value is not None}
     name = _name_of(path)
     suffix = name.suffix.lower() if name else ""
@@ -128,9 +132,8 @@ def read_source(
         file.seek(0)
         file_type = type_of(start)
         has_header = suffix in IMAGE_SUFFIXES if name else bool(file_type) or start.startswith(b"\x93NUMPY")
-        if size is not None and not has_header:
-            layout: dict[str, Any] = {"packed": packed, "stride_bytes": stride_bytes, "byte_order": byte_order}
-            return SourceFile(read_headerless(file, size, bits, cfa, stated, curve=curve, part=part, **layout))
+        if layout.size is not None and not has_header:
+            return SourceFile(read_headerless(file, layout, cfa, stated | {"curve": curve}, part))
         if start.startswith(b"\x93NUMPY"):
             return SourceFile(replace(read_npy(file, cfa), curve=curve, **stated))
         if file_type is None:
@@ -207,9 +210,12 @@ def _refuse_unless_raw(start: bytes, suffix: str) -> None:
         raise CCError("The file is empty.")
     if _RAW_START.match(start) or suffix in _CAMERA_SUFFIXES:
         return
+    if suffix in VIDEO_SUFFIXES:
+        raise CCError("A video is read by `cc-sdk estimate --track` and by `cc-sdk balance`.")
     if suffix in IMAGE_SUFFIXES:
         raise CCError(f"The file is damaged: it does not start as a {suffix} file does.")
     raise CCError(
         f"Not a camera raw, {', '.join(each.name for each in FILE_TYPES)} or .npy file. For a headerless dump, state "
-        "its size, bits, pattern and black level (--size WxH --bits N --pattern RGGB --black-level B)."
+        "its size, bits, pattern and black level (--size WxH --bits N --pattern RGGB --black-level B), "
+        "or its size and --pixel-format."
     )

@@ -7,8 +7,7 @@ from typing import Any
 
 from cc_sdk.errors import CCError
 from cc_sdk.frames.frame import Frame
-from cc_sdk.frames.mipi import require_positive_integers
-from cc_sdk.frames.readers.headerless import checked_row_bytes
+from cc_sdk.frames.readers.headerless import Layout
 from cc_sdk.frames.readers.reading import IMAGE_SUFFIXES, naming_errors, read_frame, read_source
 
 _DIGITS = re.compile(r"(\d+)")
@@ -28,13 +27,15 @@ def is_numbered_series(paths: Sequence[Path]) -> bool:
 
 def count_frames(path: Path, **reading: Any) -> int:
     """More than one only for a headerless dump. `reading` are the options of `read_frame`."""
-    if reading.get("size") is None or path.suffix.lower() in IMAGE_SUFFIXES or reading.get("bits") is None:
+    layout = Layout.taken_from(reading)
+    if (
+        layout.size is None
+        or path.suffix.lower() in IMAGE_SUFFIXES
+        or (layout.bits, layout.pixel_format) == (None, None)
+    ):
         return 1
     with naming_errors(path):
-        row_bytes = checked_row_bytes(reading["size"], reading["bits"], reading.get("packed", False))
-        stride = row_bytes if reading.get("stride_bytes") is None else reading["stride_bytes"]
-        require_positive_integers(stride_bytes=stride)
-        frame_bytes, size = stride * reading["size"][1], path.stat().st_size
+        frame_bytes, size = layout.frame_bytes, path.stat().st_size
         count, left_over = divmod(size, frame_bytes)
         if count and left_over:
             raise CCError(

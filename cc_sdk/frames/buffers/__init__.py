@@ -1,0 +1,1 @@
+"""Buffers as camera drivers hand them over, by the name of their pixel format."""
