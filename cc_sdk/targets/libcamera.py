@@ -6,6 +6,7 @@ The contract is that of src/ipa/rpi/controller/rpi/awb_nn.cpp in raspberrypi/lib
 import copy
 import json
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any, Self
 
@@ -13,23 +14,35 @@ import cv2
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
-from cc_sdk.cameras import Tuning, read_tuning, tuning_blocks
+from cc_sdk.cameras import Camera, Tuning, read_tuning, tuning_blocks
 from cc_sdk.cameras.shading_tables import zones_of
-from cc_sdk.cameras.sources.tuning import tuning_target
+from cc_sdk.cameras.sources.tuning import tuning_calibration, tuning_target
 from cc_sdk.errors import CCError
 from cc_sdk.files import PathLike, refuse_to_overwrite, write_together
 from cc_sdk.modelfile import tflite_file
 from cc_sdk.modelfile.check import probe_images
 from cc_sdk.modelfile.contract import CameraConstants
 from cc_sdk.modelfile.loaded_model import LoadedModel
-from cc_sdk.targets.libcamera_graph import wrap_for_libcamera
+from cc_sdk.targets.libcamera_graph import UNKNOWN_LUX, wrap_for_libcamera
 
+DEFAULT_MODEL = "chromanet"
 _BAYES, _NETWORK = "rpi.awb", "rpi.nn.awb"
 _BAYES_ONLY = ("priors", "bayes", "min_pixels", "min_G", "min_regions", "coarse_step", "bias_proportion", "bias_ct")
 _RENDERING_KELVIN = 5000
 _CURVE_POINTS = 1024
+# A mode may start at 0 K to mean that it has no limit.
+_LOWEST_KELVIN = 1000
 _ALLOWED_MIRED = 2
 _INPUT_CONVENTION = "libcamera's rpi.nn.awb: zones [1, H, W, 3] rendered at 5000 K and lux [1] in, kelvin [1] out"
+_CURVE_FIELDS = ("ct_curve", "sensitivity")
+
+
+def stock_tunings() -> dict[str, dict[str, Any]]:
+    """The curve, auto mode and colour matrices of Raspberry Pi's own sensors, by names such as "vc4/imx219".
+
+    They are from libcamera's tuning files, copyright Raspberry Pi Ltd, BSD-2-Clause.
+    """
+    return json.loads(Path(__file__).with_name("libcamera_tunings.json").read_text())
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +65,20 @@ class PiTuning:
             raise CCError(f"ct_curve must span {_RENDERING_KELVIN} K. Received: {lowest:g} to {highest:g} K.")
         return cls(path, colors, document, zones)
 
+    @cached_property
+    def camera(self) -> Camera:
+        """The profile through which a network sees the sensor.
+
+        Raspberry Pi calibrated its sensors again for the Pi 5. On the older curves daylight can be as warm as 4800 K,
+        which a network would not believe. So a file that has one of those, unedited, gets the later profile.
+        """
+        colors, stock = self.colors, stock_tunings()
+        for name, document in stock.items():
+            older = Tuning.from_document(document)
+            if all(np.array_equal(getattr(older, key), getattr(self.colors, key)) for key in _CURVE_FIELDS):
+                colors = Tuning.from_document(stock[name.replace("vc4/", "pisp/")])
+        return Camera.from_calibration(colors.to_calibration(), Path(self.path).stem)
+
     @property
     def camera_to_srgb(self) -> np.ndarray:
         """The block's `ccm`. libcamera takes an entry of exactly 0 for a missing one."""
@@ -62,14 +89,30 @@ class PiTuning:
     def camera_to_zone(self) -> np.ndarray:
         return self.camera_to_srgb * self.colors.sensitivity / self.colors.curve_at(_RENDERING_KELVIN)
 
+    @property
+    def kelvin_range(self) -> tuple[float, float]:
+        """All that the curve and the modes cover. The modes often reach further."""
+        modes = tuning_calibration(self.document).get("modes", {})
+        kelvin = np.concatenate([self.colors.ct_curve[:, 0], *modes.values()])
+        return kelvin.min(), kelvin.max()
+
+    def whites_at(self, kelvin: np.ndarray) -> np.ndarray:
+        """(N, 2) R/G and B/G on the curve. Its first and last segments go on without end, as in libcamera."""
+        knots, whites = self.colors.ct_curve[:, 0], self.colors.ct_curve[:, 1:]
+        start = np.searchsorted(knots[1:-1], kelvin)
+        share = (kelvin - knots[start]) / np.diff(knots)[start]
+        return whites[start] + share[:, None] * np.diff(whites, axis=0)[start]
+
     def curve_scores(self) -> tuple[np.ndarray, np.ndarray]:
         """Temperatures along the curve, and (N, 3) rows whose product with a light is largest at the nearest of them.
 
         Nearest is in R/G and B/G, the plane in which libcamera goes on to search across the curve for the tint.
         """
-        lowest, highest = self.colors.ct_curve[[0, -1], 0]
+        lowest, highest = np.maximum(self.kelvin_range, _LOWEST_KELVIN)
         kelvin = 1e6 / np.linspace(1e6 / lowest, 1e6 / highest, _CURVE_POINTS)
-        red, _, blue = np.array([self.colors.curve_at(each) for each in kelvin]).T
+        # Far beyond its ends the curve passes through 0, where libcamera would set negative gains.
+        kelvin = kelvin[self.whites_at(kelvin).min(axis=1) > 0]
+        red, blue = self.whites_at(kelvin).T
         return kelvin, np.column_stack([2 * red, -(red**2 + blue**2), 2 * blue]) * self.colors.sensitivity
 
     def enabling(self, model_path: str) -> dict[str, Any]:
@@ -154,7 +197,7 @@ def _check(content: bytes, model: LoadedModel, tuning: PiTuning) -> None:
     """Compare with the same steps done outside the graph."""
     to_camera = CameraConstants.of(model.record.space, model.camera).network_to_camera
     probes = probe_images(*tuning.zones) @ to_camera.T / 4
-    found = run_libcamera_model(content, probes @ tuning.camera_to_zone.T, np.full(len(probes), 400))
+    found = run_libcamera_model(content, probes @ tuning.camera_to_zone.T, np.full(len(probes), UNKNOWN_LUX))
     lights = np.array([model.run(cv2.resize(probe, model.input_size[::-1]))[0] for probe in probes])
     kelvin, scores = tuning.curve_scores()
     drift = np.abs(1e6 / found - 1e6 / kelvin[(lights @ scores.T).argmax(axis=1)]).mean()

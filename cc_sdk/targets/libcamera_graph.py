@@ -10,6 +10,18 @@ from cc_sdk.frames.levels import CLIP_MARGIN
 from cc_sdk.modelfile import tflite_graph
 
 _FLOAT, _INT, _BOOL = schema.TensorType.FLOAT32, schema.TensorType.INT32, schema.TensorType.BOOL
+UNKNOWN_LUX = 400
+"""What libcamera passes when it has no reading."""
+LUX_LAYER = "lux_features"
+"""A network's layer of this name gives zeros, which mean that lux is unknown. Here `lux_features` takes its place."""
+_LUX_LIMITS = (1, 200_000)
+_LOG_LUX_SCALE = 0.4
+
+
+def lux_features(lux: np.ndarray) -> np.ndarray:
+    """(N, 1, 1, 2): 1 and the scaled log of lux, or two zeros where it is unknown."""
+    level = _LOG_LUX_SCALE * np.log(np.clip(lux, *_LUX_LIMITS) / UNKNOWN_LUX)
+    return np.column_stack([lux != UNKNOWN_LUX, level]).astype(np.float32)[:, None, None]
 
 
 class _Builder:
@@ -32,7 +44,7 @@ class _Builder:
         self, name: str, inputs: list[int], shape: tuple[int, ...], options: Any, kind: int = _FLOAT, version: int = 1
     ) -> int:
         result = self.tensor(f"libcamera/{name.lower()}_{len(self.tensors)}", shape, kind)
-        options_type = getattr(schema.BuiltinOptions, type(options).__name__.removesuffix("T"))
+        options_type = getattr(schema.BuiltinOptions, type(options).__name__.removesuffix("T") if options else "NONE")
         code = tflite_graph.operator_code(self.model, name, version)
         self.operators.append(schema.OperatorT(code, inputs, [result], options_type, options))
         return result
@@ -45,6 +57,24 @@ class _Builder:
         passed = self.apply(comparison, [peak, self.constant(level)], plane, options, _BOOL)
         weight = self.apply("CAST", [passed], plane, schema.CastOptionsT(_BOOL, _FLOAT))
         return self.apply("MUL", [image, weight], shape, schema.MulOptionsT())
+
+    def lux_features(self, lux: int) -> None:
+        """The operators of the function `lux_features`."""
+        single, pair, (lowest, highest) = (1,), (1, 1, 1, 2), _LUX_LIMITS
+        limited = self.apply("MAXIMUM", [lux, self.constant(lowest)], single, schema.MaximumMinimumOptionsT())
+        limited = self.apply("MINIMUM", [limited, self.constant(highest)], single, schema.MaximumMinimumOptionsT())
+        level = self.apply("LOG", [limited], single, None)
+        slopes, offsets = np.reshape([0, _LOG_LUX_SCALE], pair), [1, -_LOG_LUX_SCALE * np.log(UNKNOWN_LUX)]
+        features = self.apply("MUL", [level, self.constant(slopes)], pair, schema.MulOptionsT())
+        features = self.apply("ADD", [features, self.constant(offsets)], pair, schema.AddOptionsT())
+        known = self.apply("NOT_EQUAL", [lux, self.constant(UNKNOWN_LUX)], single, schema.NotEqualOptionsT(), _BOOL)
+        known = self.apply("CAST", [known], single, schema.CastOptionsT(_BOOL, _FLOAT))
+        self.apply("MUL", [features, known], pair, schema.MulOptionsT())
+
+    def end_in(self, tensor: int) -> None:
+        """Let the last operator write to one of the network's own tensors."""
+        self.operators[-1].outputs = [tensor]
+        self.tensors.pop()
 
 
 def wrap_for_libcamera(
@@ -64,8 +94,12 @@ def wrap_for_libcamera(
     image_shape = tuple(graph.tensors[image].shape)
     bilinear = schema.ResizeBilinearOptionsT(halfPixelCenters=True)
     before.apply("RESIZE_BILINEAR", [rgb, before.constant(image_shape[1:3], _INT)], image_shape, bilinear, version=3)
-    before.operators[-1].outputs = [image]
-    graph.tensors.pop()
+    before.end_in(image)
+    for operator in list(graph.operators):
+        if graph.tensors[operator.outputs[0]].name.startswith(f"{LUX_LAYER}:".encode()):
+            graph.operators.remove(operator)
+            before.lux_features(lux)
+            before.end_in(operator.outputs[0])
 
     weights = [after.constant(scores), after.constant(np.zeros(len(scores)))]
     score = after.apply("FULLY_CONNECTED", [illuminant, *weights], (1, len(scores)), schema.FullyConnectedOptionsT())

@@ -13,7 +13,7 @@ from ai_edge_litert.interpreter import Interpreter
 from cc_sdk import Camera
 from cc_sdk.cameras import tuning_blocks
 from cc_sdk.modelfile import load_model
-from cc_sdk.targets.libcamera import run_libcamera_model
+from cc_sdk.targets.libcamera import DEFAULT_MODEL, PiTuning, run_libcamera_model, stock_tunings
 from tests.frames.scenes import LIGHT, scene
 from tests.targets.tools import export
 
@@ -59,7 +59,7 @@ def test_the_answer_is_the_point_of_the_curve_nearest_to_the_networks_light(tmp_
     assert [(*t["shape"], t["dtype"]) for t in tensors] == [(1, *size, 3, np.float32), (1, np.float32), (1, np.float32)]
 
     block, camera = tuning_blocks(document)["rpi.nn.awb"], Camera.load(tuning)
-    model, candidates = load_model("chromanet", camera, precision), np.arange(2800, 7501.0)
+    model, candidates = load_model(DEFAULT_MODEL, camera, precision), np.arange(2800, 7501.0)
     frames = np.array([scene(*size, seed) / LIGHT * camera.white_at(3000 + 700 * seed) for seed in range(6)])
     found = run_libcamera_model(content, rendered(block, frames), np.full(6, 400))
     for frame, kelvin in zip(frames, found, strict=True):
@@ -78,6 +78,37 @@ def test_clipped_zones_are_left_out_and_no_frame_leaves_the_curve(tmp_path):
     masked, blown, clipped_by_tools, black, white = run_libcamera_model(content, zones, [400, 0, np.nan, 400, 1e6])
     assert 2800 < masked == blown == clipped_by_tools < 7500
     assert black == white == pytest.approx(6504, abs=200)
+
+
+@pytest.mark.parametrize("kelvin", [2300, 2600, 9000])
+def test_the_answer_covers_the_modes_on_the_curves_extensions(tmp_path, kelvin):
+    modes = {"auto": {"lo": 2500, "hi": 8000}, "candle": {"lo": 2200, "hi": 2500}, "shade": {"lo": 7000, "hi": 9500}}
+    curve = [3000, 0.70, 0.32, 4000, 0.56, 0.45, 6000, 0.42, 0.60, 7000, 0.39, 0.64]
+    tuning = write_tuning(tmp_path, ct_curve=curve, modes=modes)
+    # By hand, along the first and the last segment.
+    red, blue = {2300: (0.798, 0.229), 2600: (0.756, 0.268), 9000: (0.33, 0.72)}[kelvin]
+    candidates, scores = PiTuning.read(tuning).curve_scores()
+    assert candidates[(scores @ [red, 1, blue]).argmax()] == pytest.approx(kelvin, rel=0.003)
+    assert candidates[[0, -1]] == pytest.approx([2200, 9500])
+
+
+def test_no_answer_has_a_negative_gain_however_wide_a_mode_is(tmp_path):
+    curve = [3000, 0.70, 0.32, 3100, 0.66, 0.36, 7000, 0.39, 0.64]
+    tuning = PiTuning.read(write_tuning(tmp_path, ct_curve=curve, modes={"auto": {"lo": 1200, "hi": 50000}}))
+    # Blue reaches 0 at 2200 K, and red at 12633 K.
+    assert tuning.curve_scores()[0][[0, -1]] == pytest.approx([2200, 12633], rel=0.01)
+
+
+def test_an_earlier_pis_stock_curve_gets_the_later_profile_and_an_edited_one_its_own(tmp_path):
+    def daylight(document):
+        (tmp_path / "imx219.json").write_text(json.dumps(document))
+        return PiTuning.read(tmp_path / "imx219.json").camera.daylight_white
+
+    older, later = (stock_tunings()[f"{isp}/imx219"] for isp in ("vc4", "pisp"))
+    assert daylight(older) == pytest.approx(daylight(later))
+    older["rpi.awb"]["ct_curve"][1] += 0.01
+    assert daylight(older) == pytest.approx(Camera.load(tmp_path / "imx219.json").daylight_white)
+    assert daylight(older) != pytest.approx(daylight(later), abs=0.02)
 
 
 def test_the_copy_enables_the_network_in_place_of_the_search_and_keeps_the_rest(tmp_path):
