@@ -37,7 +37,7 @@ _USUAL_SIZE = (64, 64)
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _FRAME_OPTIONS = (
     "black_level", "white_level", "encoding", "pattern", "frame_size", "bits", "packed", "stride_bytes", "byte_order",
-    "curve", "shading", "sensor_mode", "balanced", "check_pixels",
+    "curve", "shading", "sensor_mode", "balanced", "check_pixels", "pixel_format", "yuv_matrix", "full_range",
 )  # fmt: skip
 
 

@@ -9,6 +9,7 @@ import keras
 import numpy as np
 from msgspec import Meta
 
+from cc_sdk.modelfile.record import ModelRecord
 from cc_sdk.networks.chromanet.ensemble import build_chromanet_views, members_of
 from cc_sdk.networks.chromanet.network import build_chromanet
 from cc_sdk.networks.chromanet.photograph import build_chromanet_photo, in_typical_camera
@@ -133,4 +134,6 @@ CHROMANET = Method(partial(_build, build_chromanet), _task, _prepare_validation,
 CHROMANET_VIEWS = replace(CHROMANET, build=_build_views)
 CHROMANET_POINTS = replace(CHROMANET, build=partial(_build, build_chromanet_points))
 CHROMANET_CONV = replace(CHROMANET, build=partial(_build, build_chromanet_conv))
-CHROMANET_PHOTO = Method(_build_photo, _photo_task, _photograph_validation, _calibrate)
+CHROMANET_PHOTO = Method(
+    _build_photo, _photo_task, _photograph_validation, _calibrate, describe=ModelRecord.seeing_clipped
+)

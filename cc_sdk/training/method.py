@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import keras
 import numpy as np
 
+from cc_sdk.modelfile.record import ModelRecord
 from cc_sdk.training.recipe import Recipe, Stage
 from cc_sdk.training.working_scenes import WorkingScenes
 
@@ -59,3 +60,5 @@ class Method:
     """Adjusts the trained network on validation scenes."""
     errors_deg: Callable[[keras.Model, WorkingScenes], np.ndarray] = scene_errors_deg
     """Each scene's error, whose mean chooses the weights."""
+    describe: Callable[[ModelRecord], ModelRecord] = lambda record: record
+    """Adds to a record what only the architecture knows, such as its input or the data that it brings along."""

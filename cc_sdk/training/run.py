@@ -70,8 +70,8 @@ def train_network(
         starting_network, start = load_network(recipe.start_from)
         recipe = _for_starting_weights(recipe, starting_network, start, folder / CHECKPOINT_FILE)
     record = ModelRecord(folder.resolve().name, recipe.space, *_provenance(training, len(photographs), start))
-    record = record.seeing_clipped() if recipe.architecture == "chromanet_photo" else record
     method = method_for(recipe.architecture)
+    record = method.describe(record)
     working = {name: method.prepare_validation(recipe, _working(recipe, scenes)) for name, scenes in measured.items()}
 
     learned_from = with_fields(_working(recipe, training), photographs=photographs)
