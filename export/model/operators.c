@@ -177,41 +177,42 @@ static inline void add_scaled(float *restrict out, const float *restrict in, flo
 #define OUTPUT(DO, o) DO(o, 0) DO(o, 4) DO(o, 8)
 #define ONE_OUTPUT(DO) OUTPUT(DO, 0)
 #define TWO_OUTPUTS(DO) OUTPUT(DO, 0) OUTPUT(DO, 1)
+#define EIGHT_OUTPUTS(DO) \
+    TWO_OUTPUTS(DO) OUTPUT(DO, 2) OUTPUT(DO, 3) OUTPUT(DO, 4) OUTPUT(DO, 5) OUTPUT(DO, 6) OUTPUT(DO, 7)
+
+/* 64-bit Arm has the registers for eight outputs, if their weights share two. Compilers do not find that way. */
+#ifdef __aarch64__
+#define START(o, x) float32x4_t sums_##o##_##x = vdupq_n_f32(biases[o]);
+#define GROW(o, x) sums_##o##_##x = vfmaq_n_f32(sums_##o##_##x, vld1q_f32(in + x), weights[o]);
+#define GROW_BY_LANE(o, x) \
+    sums_##o##_##x = vfmaq_laneq_f32(sums_##o##_##x, vld1q_f32(in + x), vld1q_f32(weights + o / 4 * 4), o % 4);
+#define STORE(o, x) vst1q_f32(out + o * width + x, sums_##o##_##x);
+#else
 #define START(o, x) float sums_##o##_##x[LANES] = {biases[o], biases[o], biases[o], biases[o]};
 #define GROW(o, x) \
     UNROLLED for (int lane = 0; lane < LANES; lane++) \
-        sums_##o##_##x[lane] = MULTIPLY_ADD(weights[o], in[x + lane], sums_##o##_##x[lane]);
+        sums_##o##_##x[lane] += weights[o] * in[x + lane];
 #define STORE(o, x) memcpy(out + o * width + x, sums_##o##_##x, sizeof sums_##o##_##x);
+#endif
 
 typedef void tile_mixer(float *restrict out, const float *restrict in, const float *restrict weights,
                         const float *restrict biases, int inputs, int outputs, ptrdiff_t width);
 
-#define TILE_MIXER(name, TILE) \
+#define TILE_MIXER(name, TILE, STEP) \
     static void name(float *restrict out, const float *restrict in, const float *restrict weights, \
                      const float *restrict biases, int inputs, int outputs, ptrdiff_t width) \
     { \
         TILE(START) \
         for (; inputs > 0; inputs--, in += width, weights += outputs) { \
-            TILE(GROW) \
+            TILE(STEP) \
         } \
         TILE(STORE) \
     }
 
-TILE_MIXER(mix_one, ONE_OUTPUT)
-TILE_MIXER(mix_two, TWO_OUTPUTS)
-
-/* 64-bit Arm has the registers for eight outputs, if their weights share two. Compilers do not find that way. */
+TILE_MIXER(mix_one, ONE_OUTPUT, GROW)
+TILE_MIXER(mix_two, TWO_OUTPUTS, GROW)
 #ifdef __aarch64__
-#undef START
-#undef GROW
-#undef STORE
-#define EIGHT_OUTPUTS(DO) \
-    TWO_OUTPUTS(DO) OUTPUT(DO, 2) OUTPUT(DO, 3) OUTPUT(DO, 4) OUTPUT(DO, 5) OUTPUT(DO, 6) OUTPUT(DO, 7)
-#define START(o, x) float32x4_t sums_##o##_##x = vdupq_n_f32(biases[o]);
-#define GROW(o, x) \
-    sums_##o##_##x = vfmaq_laneq_f32(sums_##o##_##x, vld1q_f32(in + x), vld1q_f32(weights + o / 4 * 4), o % 4);
-#define STORE(o, x) vst1q_f32(out + o * width + x, sums_##o##_##x);
-TILE_MIXER(mix_eight, EIGHT_OUTPUTS)
+TILE_MIXER(mix_eight, EIGHT_OUTPUTS, GROW_BY_LANE)
 #endif
 
 /* The widest tile for this many outputs. Returns how many it makes. */

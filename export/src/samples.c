@@ -39,12 +39,23 @@ typedef struct {
     uint16_t rows[4][4 * (CC_RUN + CC_LANES)];
 } gathered;
 
-/* MIPI's formats keep a pixel's high bits in a byte of their own. */
-static inline bool is_mipi(cc_format format) { return format == CC_RAW10 || format == CC_RAW12 || format == CC_RAW14; }
+/* These formats take too long to unpack a code at a time. MIPI's keep a pixel's high bits in a byte of their own. */
+static inline bool is_unpacked_later(cc_format format)
+{
+    return format == CC_RAW10 || format == CC_RAW12 || format == CC_RAW14 || format == CC_BAYER14P;
+}
 
-/* Two neighbours of a packed group, as two words: their high bytes, and their low bits. Vectors sort those out. */
+/* Two neighbours of a packed group as two words, which vectors sort out: their high bytes and their low bits, or else
+ * their part of a stream of bits. */
 CC_SPECIALIZED void copy_packed_pair(cc_format format, const uint8_t *group, size_t first, uint16_t *words)
 {
+    if (format == CC_BAYER14P) {
+        const uint8_t *at = group + first * 14 / 8;
+        uint32_t bits = at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+        bits >>= first * 14 % 8;
+        words[0] = (uint16_t)bits, words[1] = (uint16_t)(bits >> 16);
+        return;
+    }
     size_t shift = first * (size_t)(cc_bits(format) - 8);
     const uint8_t *lows = group + (format == CC_RAW12 ? 2 : 4) + shift / 8;
     uint16_t highs = (uint16_t)(group[first] | group[first + 1] << 8);
@@ -55,9 +66,10 @@ CC_SPECIALIZED void copy_packed_pair(cc_format format, const uint8_t *group, siz
 CC_SPECIALIZED void unpack_pair(cc_format format, uint16_t *words)
 {
     const int low_bits = cc_bits(format) - 8, mask = (1 << low_bits) - 1;
-    uint16_t highs = words[0], lows = words[1];
-    words[0] = (uint16_t)((highs & 255) << low_bits | (lows & mask));
-    words[1] = (uint16_t)(highs >> 8 << low_bits | (lows >> low_bits & mask));
+    uint16_t one = words[0], two = words[1];
+    words[0] = (uint16_t)(format == CC_BAYER14P ? one & 0x3fff : (one & 255) << low_bits | (two & mask));
+    words[1] = (uint16_t)(format == CC_BAYER14P ? (one >> 14 | two << 2) & 0x3fff
+                                                : one >> 8 << low_bits | (two >> low_bits & mask));
 }
 
 CC_SPECIALIZED void unpack_pairs(cc_format format, uint16_t *words, ptrdiff_t count)
@@ -75,7 +87,7 @@ CC_SPECIALIZED void copy_codes(cc_format format, const uint8_t *stored, size_t f
 {
     if (format == CC_BAYER16) {
         memcpy(codes, stored + 2 * first, 2 * size);
-    } else if (is_mipi(format)) {
+    } else if (is_unpacked_later(format)) {
         copy_packed_pair(format, stored, first, codes);
         if (size == 4)
             copy_packed_pair(format, stored, first + 2, codes + 2);
@@ -120,6 +132,10 @@ CC_SPECIALIZED void gather_row(cc_format format, const uint8_t *restrict stored,
 {
     enum { BLOCK = 16 };
     size_t index = 0;
+    if (format == CC_BAYER16) {
+        memcpy(codes, stored, count * sizeof *codes);
+        return;
+    }
     for (; index + BLOCK <= count; index += BLOCK)
         for (size_t lane = 0; lane < BLOCK; lane++)
             codes[index + lane] = code_at(format, stored, index + lane);
@@ -155,7 +171,7 @@ CC_SPECIALIZED void gather(cc_format format, size_t size, const cc_grid *grid, i
     for (size_t down = 0; down < (size == 3 ? 1 : size); down++) {
         /* Codes of 0 are never above black, so they fill the last block with masked samples. */
         memset(codes->rows[down] + size * count, 0, size * CC_LANES * sizeof(uint16_t));
-        if (is_mipi(format))
+        if (is_unpacked_later(format))
             unpack_pairs(format, codes->rows[down], (ptrdiff_t)(size / 2 * count));
     }
 }

@@ -43,7 +43,7 @@ def read_source(source: str, camera_id: str | None, light: float | str | None) -
             return _read_json(parse_json(text), path.stem, camera_id)
     if cameras := cameras_in_dumpsys(text):
         return _choose(cameras, path.stem, camera_id)
-    if YAML_TUNING.search(text):
+    if YAML_TUNING.search(text) or path.suffix.lower() in (".yaml", ".yml"):
         return _named(path.stem, yaml_tuning_calibration(text))
     return _named(path.stem, table_calibration(read_table(path), light))
 

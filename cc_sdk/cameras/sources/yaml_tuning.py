@@ -14,7 +14,7 @@ _MAX_CHARACTERS, _MAX_DEPTH = 2_000_000, 32
 
 def yaml_tuning_calibration(text: str) -> Calibration:
     """Whites from `Awb`'s `colourGains`, colours from `Ccm`'s `ccms`, and any modes."""
-    document = _parse(text)
+    document = _parse(text) or {}
     with well_formed("The libcamera YAML tuning file"):
         blocks = {name: block or {} for entry in document.get("algorithms") or [] for name, block in entry.items()}
         awb, ccm = (_if_enabled(blocks.get(name, {})) for name in ("Awb", "Ccm"))
