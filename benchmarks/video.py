@@ -1,129 +1,84 @@
-"""How steady the Tracker is, and how fast it follows a new light, on clips simulated from real frames.
+"""How well the Tracker follows the light, beside an estimate of every frame, on the clips of benchmarks/clips.py.
 
-    python benchmarks/video.py [docs/images/tracker.png]
+    python benchmarks/video.py [--harder] [--seed N] [--plot docs/images/tracker.png]
 
-Each clip is four seconds at 30 fps: a window on an enlarged thumbnail, in 10 bits with shot and read noise.
-A fade takes the place of the switch, and the clip goes on for two seconds after it.
-Noise makes the ratio easier to reach, so all but the dim clips have very little.
+Both scores are mean degrees from the start of a clip's event. The error is from the true light. The drift is how far
+that error has changed since then, which a viewer sees as the colours shifting.
 """
 
 import click
-import cv2
 import numpy as np
+from clips import EVENT, HARDER, USUAL, clips
 
-from cc_sdk import Camera, Estimator, Tracker
+from cc_sdk import Estimator, Tracker
 from cc_sdk.color import angle_deg
 from cc_sdk.datasets.store import script_data
 
-FRAMES, SWITCH, SCENES_PER_CAMERA = 120, 60, 3
-SIDE, WINDOW, BLACK, WHITE = 128, 96, 64, 1023
-CLIPS = {
-    "dim and noisy": {"dim"},
-    "panning": {"pan"},
-    "object passing": {"object"},
-    "light switched": {"switch"},
-    "all at once": {"dim", "pan", "object", "switch"},
-}
-OBJECT_COLORS = np.array([[0.8, 0.15, 0.1], [0.2, 0.7, 0.15], [0.1, 0.25, 0.8]])
-NEW_KELVIN = (2856, 4000, 7500)
-FADE_FRAMES, AFTER_FADE = (30, 90, 180, 360), 60
+PLOTTED = ("object", "switch", "fade", "close-up", "next room", "cut")
 
 
-def clip(thumbnail, light, new_light, effects, seed, fade_frames=0):
-    """Yields frames. The pan crosses a third of the view and returns; the object covers a fifth of it."""
-    rng = np.random.default_rng(seed)
-    scene = cv2.resize(thumbnail.astype(np.float32), (SIDE, SIDE))
-    scene *= 0.6 / np.percentile(scene, 99)
-    color = 2 * scene[..., 1].mean() * OBJECT_COLORS[seed % 3] * light / light[1]
-    noise = rng.standard_normal((2 * WINDOW, WINDOW, 3), np.float32)
-    noise *= 1 if "dim" in effects else 1 / 8
-    change = new_light / new_light[1] * light[1] / light
-    for index in range(SWITCH + fade_frames + AFTER_FADE if fade_frames else FRAMES):
-        shift = (SIDE - WINDOW) / 2 * (1 - ("pan" in effects) * np.cos(2 * np.pi * index / FRAMES))
-        view = cv2.warpAffine(scene, np.array([[1, 0, -shift], [0, 1, (WINDOW - SIDE) / 2]]), (WINDOW, WINDOW))
-        if "object" in effects:
-            centre = round(WINDOW * ((index - 15) / 30 - 0.25))
-            cv2.circle(view, (centre, WINDOW // 2), WINDOW // 4, color.tolist(), -1)
-        if "switch" in effects and index >= SWITCH:
-            view *= (1 + min((index - SWITCH + 1) / (fade_frames + 1), 1) * (change - 1)).astype(np.float32)
-        signal = view * (WHITE - BLACK)
-        signal += np.sqrt(signal / 2 + 4) * rng.permutation(noise)[:WINDOW]
-        yield (signal + (BLACK + 0.5)).clip(0, WHITE).astype(np.uint16)
+def paths(camera, frames, every_estimate=1):
+    """(3, frames, 3): the tracked, the unfiltered and the true lights."""
+    estimator = Estimator(camera=camera)
+    tracker, rows = Tracker(estimator), []
+    for index, (frame, time_s, light) in enumerate(frames):
+        tracked = tracker.update(frame, time_s)
+        if index % every_estimate == 0:
+            rows.append((tracked.rgb, (tracker.unfiltered or estimator(frame, check_pixels=False)).rgb, light))
+    return np.swapaxes(rows, 0, 1)
 
 
-def clips(folder):
-    """Yields (the kind of clip, each frame's unfiltered Estimate)."""
-    for number, path in enumerate(sorted(folder.glob("*.npz"))):
-        camera, scenes = Camera.load(path.stem), np.load(path)
-        estimator, images, lights = Estimator(camera=camera), scenes["images"], scenes["illuminants"]
-        for place, index in enumerate(np.linspace(0, len(images), SCENES_PER_CAMERA + 2, dtype=int)[1:-1]):
-            seed = number * SCENES_PER_CAMERA + place
-            new_light = camera.white_at(NEW_KELVIN[(number + place) % 3])
-            for kind, effects in CLIPS.items():
-                frames = clip(images[index], lights[index], new_light, effects, seed)
-                yield kind, [estimator(frame, BLACK, WHITE) for frame in frames]
-            effects, fade_frames = {"switch", "dim"} if seed % 2 else {"switch"}, FADE_FRAMES[seed // 2 % 4]
-            frames = clip(images[index], lights[index], new_light, effects, seed, fade_frames)
-            yield "fade", [estimator(frame, BLACK, WHITE) for frame in frames]
+def error_and_drift(found, true):
+    steady = true * found[EVENT - 1] / true[EVENT - 1]
+    return angle_deg(found, true)[EVENT:].mean(), angle_deg(found, steady)[EVENT:].mean()
 
 
-def tracked(estimates):
-    tracker = Tracker(lambda estimate, **options: estimate)
-    return np.array([tracker.update(estimate).rgb for estimate in estimates])
+def plot(typical, path):
+    from matplotlib.figure import Figure
 
-
-def measure(estimates, has_switch):
-    """The mean step without and with the Tracker, and the angle left 30 frames after a switch.
-
-    Steps leave out the second after the switch, when the output should move. The new light is the mean unfiltered
-    estimate of that second.
-    """
-    raw, filtered = np.array(estimates), tracked(estimates)
-    following = np.arange(SWITCH, SWITCH + 30)
-    counted = np.delete(np.arange(FRAMES), [0, *following] if has_switch else 0)
-    steps = [angle_deg(path[counted], path[counted - 1]).mean() for path in (raw, filtered)]
-    return *steps, angle_deg(filtered[following[-1]], raw[following].mean(axis=0))
-
-
-def left_after_fade(estimates):
-    """The angle, two seconds after a fade, to the mean unfiltered estimate of those seconds."""
-    return angle_deg(tracked(estimates)[-1], np.mean(estimates[-AFTER_FADE:], axis=0))
-
-
-def plot(examples, path):
-    import matplotlib.pyplot as plt
-
-    figure, axes = plt.subplots(1, len(examples), figsize=(13, 2.8), layout="constrained")
-    for panel, (kind, estimates) in zip(axes, examples.items(), strict=True):
-        for rgb, label, color in ((np.array(estimates), "Estimator", "0.6"), (tracked(estimates), "Tracker", "C0")):
-            panel.plot(np.arange(len(rgb)) / 30, rgb[:, 1] / rgb[:, 0], color, label=label)
-        panel.set(title=kind, xlabel="seconds")
-    axes[0].set(ylabel="red gain")
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=2, frameon=False)
+    figure = Figure(figsize=(10, 4.6), layout="constrained")
+    for axes, name in zip(figure.subplots(2, 3, sharex=True).flat, PLOTTED, strict=True):
+        tracked, unfiltered, true = typical[name][..., 2] / typical[name][..., 0]
+        time_s = np.arange(len(true)) / 30
+        axes.plot(time_s, unfiltered, ".", color="0.6", markersize=3, label="each frame's estimate")
+        axes.plot(time_s, true, "k--", linewidth=1, label="true light")
+        axes.plot(time_s, tracked, color="#c0392b", linewidth=2, label="tracker")
+        axes.set_ylim(min(axes.get_ylim()[0], 0.8 * true.min()), max(axes.get_ylim()[1], 1.2 * true.max()))
+        axes.set_title(name, loc="left")
+    figure.supxlabel("seconds", fontsize=10)
+    figure.supylabel("the light's blue over its red", fontsize=10)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=3, frameon=False)
     figure.savefig(path, dpi=100)
 
 
 @click.command(help=__doc__)
-@click.argument("picture", required=False, type=click.Path(dir_okay=False))
-def main(picture):
-    by_kind = {kind: [] for kind in [*CLIPS, "fade"]}
-    for kind, estimates in clips(script_data("nus") / "thumbnails" / "nus"):
-        by_kind[kind].append(estimates)
-    fades = by_kind.pop("fade")
-    print("| Clip | Unfiltered step | Tracker's step | Ratio | 30 frames after the switch: mean / worst |")
-    print("|---|---|---|---|---|")
-    examples = {}
-    for kind, runs in by_kind.items():
-        has_switch = "switch" in CLIPS[kind]
-        raw, filtered, left = np.array([measure(estimates, has_switch) for estimates in runs]).T
-        followed = f"{left.mean():.2f} / {left.max():.2f}" if has_switch else ""
-        print(f"| {kind} | {raw.mean():.3f} | {filtered.mean():.4f} | {filtered.sum() / raw.sum():.3f} | {followed} |")
-        examples[kind] = runs[np.argsort(filtered / raw)[len(runs) // 2]]
-    left = np.array([left_after_fade(estimates) for estimates in fades])
-    print(f"Two seconds after a fade: mean {left.mean():.2f}, worst {left.max():.2f}")
-    examples["fade (the worst)"] = fades[left.argmax()]
-    if picture:
-        plot(examples, picture)
+@click.option("--harder", is_flag=True, help="Ten clips of each harder kind, and three of an hour.")
+@click.option("--seed", default=0)
+@click.option("--plot", "plot_path", help="Plot the clip of median drift for six of the kinds.")
+def main(harder, seed, plot_path):
+    folder, means, typical = script_data("frames") / "frames/gehler_shi", [], {}
+    print("| Clip | Tracker: error | drift | No filter: error | drift |\n|---|---|---|---|---|")
+    for name in HARDER if harder else USUAL:
+        found = [paths(*clip) for clip in clips(folder, name, 10 if harder else 30, seed)]
+        scores = np.array(
+            [[*error_and_drift(tracked, true), *error_and_drift(own, true)] for tracked, own, true in found]
+        )
+        means.append(scores.mean(axis=0))
+        typical[name] = found[scores[:, 1].argsort()[len(found) // 2]]
+        print(f"| {name} |", *(f"{each:.2f} |" for each in means[-1]), flush=True)
+    tracked, _, unfiltered, _ = np.mean(means, axis=0)
+    print(f"Mean error: {tracked:.2f} tracked, {unfiltered:.2f} with no filter, a ratio of {tracked / unfiltered:.3f}.")
+    if harder:
+        hours = np.array([paths(*clip, every_estimate=7) for clip in clips(folder, "an hour", 3, seed)])
+        for label, errors in zip(
+            ("tracked", "no filter"), angle_deg(hours[:, :2], hours[:, 2:]).mean(axis=0), strict=True
+        ):
+            print(
+                f"Error in each ten minutes of an hour, {label}:",
+                *(f"{part.mean():.2f}" for part in np.array_split(errors, 6)),
+            )
+    elif plot_path:
+        plot(typical, plot_path)
 
 
 if __name__ == "__main__":

@@ -86,7 +86,7 @@ cc_change cc_compare_glances(const cc_glance *earlier, const cc_glance *later)
         }
     }
     if (count < FEWEST_COMPARED_CELLS)
-        return (cc_change){1, {0, 0}, 0};
+        return (cc_change){1, {0, 0}, 1};
     float red_shift = median(memcpy(values, red, (size_t)count * sizeof *red), count);
     float blue_shift = median(memcpy(values, blue, (size_t)count * sizeof *blue), count);
     for (int index = 0; index < count; index++) {

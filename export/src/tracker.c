@@ -61,10 +61,11 @@ static void compare_with_key(cc_tracker *tracker)
     cc_change change = cc_compare_glances(&tracker->key, &look->glance);
     look->scatter = change.scatter;
     look->shift = plus(change.shift, -1, tracker->followed);
-    if (change.texture >= LIGHT_TEXTURE || size_of(look->shift) <= LIGHT_SCATTERS * change.scatter)
+    double size = size_of(look->shift), views = fmax(change.texture, SCATTER_AS_TEXTURE * change.scatter) / NEW_VIEW;
+    bool is_measured = change.texture < LIGHT_TEXTURE;
+    if (!is_measured || size <= (LIGHT_SCATTERS + SCATTERS_PER_TEXTURE * change.texture) * change.scatter)
         look->shift = (cc_chroma){0, 0};
-    double views = fmin(fmax(change.texture, SCATTER_AS_TEXTURE * change.scatter), 1) / NEW_VIEW;
-    look->renews_key = views >= 0.5;
+    look->renews_key = views >= 0.5 && (is_measured || size + change.scatter >= SAME_CHROMA);
     double novelty = LIGHT_NOVELTY * size_of(look->shift) + look->renews_key * pow(views, NOVELTY_POWER);
     look->novelty = fmin(tracker->novelty + novelty, MOST_NOVELTY);
 }

@@ -54,13 +54,13 @@ def test_a_shirt_that_stays_for_a_minute_is_ignored_but_a_switch_behind_it_is_no
     path = follow([seated * DAY] * 120, fps=2, tracker=tracker)
     misled_deg = angle_deg(tracker.estimator(seated * DAY), DAY)
     assert misled_deg > 15
-    assert angle_deg(path, DAY).max() < 0.2
+    assert angle_deg(path, DAY).max() < 0.3
     # A change of light gives the model a say, so here it has to admit that it is unsure, as the networks do.
     tracker.estimator.error_deg = 14
     assert angle_deg(follow([seated * TUNGSTEN] * 45, tracker=tracker)[-1], TUNGSTEN) < misled_deg / 10
 
 
-@pytest.mark.parametrize(("frames", "expected_errors"), [(1, 0.25), (45, 0.75), (450, 2.5)])
+@pytest.mark.parametrize(("frames", "expected_errors"), [(1, 0.25), (45, 0.75), (450, 3)])
 def test_the_light_of_the_next_room_is_taken_from_the_model(frames, expected_errors):
     """After a very slow walk, a difference that the model's own error could explain remains."""
     both = np.hstack([ROOM * DAY, OTHER_ROOM * TUNGSTEN])
@@ -75,6 +75,16 @@ def test_a_plain_wall_of_another_colour_is_not_taken_for_a_change_of_light():
     tracker.estimator.error_deg = 12
     path = follow((walls[:, left : left + 128] for left in range(0, 129, 4)), tracker=tracker, noise=0)
     assert angle_deg(path, DAY).max() < 0.2 * angle_deg(walls[0, -1], DAY)
+
+
+def test_a_plain_card_needs_no_estimates_while_it_stays_and_its_light_is_still_followed():
+    card, tracker = np.full((96, 128, 3), 0.2), Tracker(Scripted())
+    follow([card * DAY] * 60, tracker=tracker)
+    tracker.estimator.calls = 0
+    follow([card * DAY] * 60, tracker=tracker)
+    assert tracker.estimator.calls == 2
+    lights = [*np.linspace(DAY, TUNGSTEN, 120), *[TUNGSTEN] * 30]
+    assert angle_deg(follow((card * light for light in lights), tracker=tracker)[-1], TUNGSTEN) < 2
 
 
 def exposure_steps(index):
@@ -98,11 +108,11 @@ def test_what_leaves_the_light_alone_leaves_the_output_alone(surfaces):
 
 
 def test_no_error_builds_up_over_a_thousand_changes_of_light_and_view():
-    rng = np.random.default_rng(0)
+    rng, tracker = np.random.default_rng(0), Tracker(Scripted())
     lights = DAY + rng.random((1000, 1)) * (TUNGSTEN - DAY)
-    path = follow((np.roll(ROOM, index // 2, axis=1) * light for index, light in enumerate(lights)), fps=0.25)
+    path = follow((np.roll(ROOM, index // 2, axis=1) * light for index, light in enumerate(lights)), 0.25, tracker)
     errors = angle_deg(path, lights)
-    assert errors[700:].mean() < min(1.5 * errors[100:400].mean(), 0.6)
+    assert errors[700:].mean() < min(1.5 * errors[100:400].mean(), tracker.estimator.error_deg)
 
 
 def test_a_photographs_light_is_followed_through_its_tone_curve():

@@ -51,7 +51,7 @@ class Change(NamedTuple):
     """The median distance of those cells' changes from `shift`."""
 
 
-UNRELATED = Change(1.0, 0j, 0.0)
+_UNRELATED = Change(1.0, 0j, 1.0)
 
 
 def glance_at(frame: Frame, mask: ArrayLike | None = None) -> Glance:
@@ -85,7 +85,7 @@ def compare(earlier: Glance, later: Glance) -> Change:
     in_order = np.sort(shifts)
     count = int(in_order[0].searchsorted(np.inf))
     if count < FEWEST_CELLS:
-        return UNRELATED
+        return _UNRELATED
     shift = in_order[:, count // 2, None]
     distances = np.hypot(*(shifts - shift))
     distances.sort()

@@ -13,19 +13,22 @@ from typing import NamedTuple
 import numpy as np
 
 from cc_sdk.estimation.controls import CHANNEL_FLOOR
-from cc_sdk.estimation.tracking.glance import UNRELATED, Glance, compare
+from cc_sdk.estimation.tracking.glance import Glance, compare
 
 FRAME_INTERVAL_S = 1 / 30
 LONGEST_INTERVAL_S = 1e6
 FASTEST_SPEED = 100.0
 
-# A shift in chroma is a change of light if it is over this share of its scatter, and the texture has changed less.
-LIGHT_SCATTERS, LIGHT_TEXTURE = 0.55, 0.4
+# A shift in chroma is a change of light if it is over this share of its scatter, which grows with the change of
+# texture, since a moving view shifts all cells somewhat alike. From LIGHT_TEXTURE on, no change is measured.
+LIGHT_SCATTERS, SCATTERS_PER_TEXTURE, LIGHT_TEXTURE = 0.25, 3.5, 0.4
+# A view with no texture to compare, such as a plain wall, is the same while its chroma stays this close.
+SAME_CHROMA = 0.05
 # Novelty is counted in views. A change of texture of NEW_VIEW is one, and at half of that the key is renewed. The
 # high power keeps shake and noise from adding up to a new view.
-NEW_VIEW, NOVELTY_POWER, MOST_NOVELTY = 0.5, 5, 2.0
+NEW_VIEW, NOVELTY_POWER, MOST_NOVELTY = 0.5, 6, 2.0
 # Chroma that changes unevenly, as under a second lamp, counts like this many times as much change of texture.
-SCATTER_AS_TEXTURE = 2.5
+SCATTER_AS_TEXTURE = 2.0
 # The novelty of a unit change of light. It lets the network correct one that was measured wrongly.
 LIGHT_NOVELTY = 0.15
 # That of a change of camera: too little to see, but a stream whose camera changes on every frame still follows.
@@ -33,7 +36,7 @@ CAMERA_NOVELTY = 0.01
 # Estimates use up novelty with this time constant. One is due when it would use this much, or after this long.
 SPENDING_S, DUE_NOVELTY, DUE_S = 0.25, 0.1, 0.99
 # Errors on views of one place are alike, so a view's estimates count as this much of an independent one.
-VIEW_WEIGHT = 0.3
+VIEW_WEIGHT = 0.4
 # The variance that a view adds under one light. An estimate whose squared distance is over SURPRISE times what is
 # expected shows another light. SURPRISE_GAIN times the excess is then added too, and fades over one view.
 VIEW_VARIANCE, SURPRISE, SURPRISE_GAIN = 0.5, 3.0, 2.0
@@ -41,7 +44,7 @@ VIEW_VARIANCE, SURPRISE, SURPRISE_GAIN = 0.5, 3.0, 2.0
 DOUBTFUL_DEG = 15.0
 USUAL_ERROR_DEG, LEAST_ERROR_DEG, MOST_ERROR_DEG = 2.0, 0.5, 180.0
 # The output's time constant. It has converged when it is this close to the light, which the last estimate moved less.
-GLIDE_S, ARRIVED_DEG = 1 / 30, 0.3
+GLIDE_S, ARRIVED_DEG = 0.025, 0.3
 # The output stops moving altogether this close to the light.
 AT_REST = 1e-5
 
@@ -65,6 +68,7 @@ class LightFilter:
         self.output = self._light = light
         self._key: Glance | None = glance
         self._followed = 0j
+        # The first frame is as new as a cut.
         spent = MOST_NOVELTY * _share(FRAME_INTERVAL_S, SPENDING_S)
         self._novelty = MOST_NOVELTY - spent
         self._variance = _error_deg(expected_error_deg) ** 2 / (VIEW_WEIGHT * spent)
@@ -83,9 +87,12 @@ class LightFilter:
         change = compare(self._key, glance)
         # The key outlasts changes of light, so that the errors of measuring them do not add up.
         shift = change.shift - self._followed
-        if change.texture >= LIGHT_TEXTURE or abs(shift) <= LIGHT_SCATTERS * change.scatter:
+        if change.texture >= LIGHT_TEXTURE and abs(shift) + change.scatter < SAME_CHROMA:
+            return Look(glance, 0j, self._novelty, renews_key=False)
+        least = (LIGHT_SCATTERS + SCATTERS_PER_TEXTURE * change.texture) * change.scatter
+        if change.texture >= LIGHT_TEXTURE or abs(shift) <= least:
             shift = 0j
-        views = min(max(change.texture, SCATTER_AS_TEXTURE * change.scatter), UNRELATED.texture) / NEW_VIEW
+        views = max(change.texture, SCATTER_AS_TEXTURE * change.scatter) / NEW_VIEW
         renews_key = views >= 0.5
         novelty = self._novelty + LIGHT_NOVELTY * abs(shift) + renews_key * views**NOVELTY_POWER
         return Look(glance, shift, min(novelty, MOST_NOVELTY), renews_key, change.scatter)
