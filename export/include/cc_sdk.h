@@ -274,7 +274,7 @@ typedef struct {
     float speed;              /* yours to set: 2 settles twice as fast; up to 100. Left at 0, it is 1 */
     float expected_error_deg; /* yours to read: that of the latest estimate */
     bool started, holding, sure, has_key;
-    cc_chroma light, output, followed;
+    cc_chroma light, output, followed, withheld;
     double variance, novelty, surprise, last_step_deg, since_estimate_s;
     cc_glance key;
     cc_look look;

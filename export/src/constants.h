@@ -186,7 +186,8 @@
 #define LEAST_ERROR_DEG 0.5
 #define MOST_ERROR_DEG 180.0
 #define GLIDE_S 0.025
+#define EASING_S 0.3
 #define ARRIVED_DEG 0.3
-#define AT_REST 1e-05
+#define AT_REST 0.0001
 
 #endif

@@ -46,8 +46,10 @@ static void advance(cc_tracker *tracker, double interval_s)
         return;
     tracker->since_estimate_s += interval_s;
     cc_chroma ahead = plus(tracker->light, -1, tracker->output);
-    if (size_of(ahead) > AT_REST)
-        tracker->output = plus(tracker->output, share_of(interval_s, GLIDE_S), ahead);
+    if (size_of(ahead) <= AT_REST)
+        return;
+    tracker->withheld = plus(tracker->withheld, -share_of(interval_s, EASING_S), tracker->withheld);
+    tracker->output = plus(tracker->output, share_of(interval_s, GLIDE_S), plus(ahead, -1, tracker->withheld));
 }
 
 static void compare_with_key(cc_tracker *tracker)
@@ -149,9 +151,11 @@ static void correct(cc_tracker *tracker, cc_chroma light, double error_deg)
     tracker->surprise = fmax(tracker->surprise * exp(-spent), SURPRISE_GAIN * excess);
     tracker->variance += spent * (VIEW_VARIANCE + tracker->surprise);
     double weight = tracker->variance * VIEW_WEIGHT * spent, gain = weight / (weight + error_variance);
+    bool is_last = tracker->novelty == 0;
     tracker->light = plus(tracker->light, gain, difference);
+    tracker->withheld = plus(tracker->withheld, is_last * gain, difference);
     tracker->variance *= 1 - gain;
-    tracker->last_step_deg = gain * distance;
+    tracker->last_step_deg = is_last ? 0 : gain * distance;
     advance(tracker, interval_s);
     tracker->since_estimate_s = 0;
 }

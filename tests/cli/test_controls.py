@@ -110,7 +110,7 @@ def test_a_dump_is_tracked_as_python_tracks_its_frames():
         light = tracker.update(Frame.from_bayer(mosaic(kelvin), "BGGR", black_level=64, white_level=1023), index / 20)
         found = [float(row[name]) for name in ("time_s", "red_gain", "blue_gain", "converged")]
         assert found == pytest.approx([index / 20, *light.gains[::2], int(tracker.converged)], abs=1e-4)
-        assert bool(row["unfiltered_red_gain"]) == (index % 2 == 0 and kelvin is not None)
+        assert bool(row["unfiltered_red_gain"]) == (tracker.unfiltered is not None and kelvin is not None)
     assert rows[20]["fallback"]
     assert float(rows[-1]["cct_kelvin"]) == pytest.approx(6000, rel=0.02)
     assert Image.open("t-plot.png").format == "PNG"

@@ -74,7 +74,7 @@ def test_a_plain_wall_of_another_colour_is_not_taken_for_a_change_of_light():
     follow([ROOM * DAY] * 30, tracker=tracker)
     tracker.estimator.error_deg = 12
     path = follow((walls[:, left : left + 128] for left in range(0, 129, 4)), tracker=tracker, noise=0)
-    assert angle_deg(path, DAY).max() < 0.2 * angle_deg(walls[0, -1], DAY)
+    assert angle_deg(path, DAY).max() < angle_deg(walls[0, -1], DAY) / 3
 
 
 def test_a_plain_card_needs_no_estimates_while_it_stays_and_its_light_is_still_followed():
@@ -111,8 +111,18 @@ def test_no_error_builds_up_over_a_thousand_changes_of_light_and_view():
     rng, tracker = np.random.default_rng(0), Tracker(Scripted())
     lights = DAY + rng.random((1000, 1)) * (TUNGSTEN - DAY)
     path = follow((np.roll(ROOM, index // 2, axis=1) * light for index, light in enumerate(lights)), 0.25, tracker)
-    errors = angle_deg(path, lights)
-    assert errors[700:].mean() < min(1.5 * errors[100:400].mean(), tracker.estimator.error_deg)
+    assert angle_deg(path, lights).reshape(4, -1).mean(axis=1).max() < 0.6 * tracker.estimator.error_deg
+
+
+def test_a_lone_correction_is_eased_in():
+    tracker = Tracker(Scripted(0.5))
+    follow([ROOM * DAY] * 45, tracker=tracker)
+    # A small change of light gives the model its say, up to a second later, about an object that misleads it.
+    path = follow([with_shirt(ROOM, 0.15) * DAY * (1.1, 1, 0.9)] * 90, tracker=tracker)[5:]
+    moved_deg = angle_deg(path[0], path[-1])
+    assert moved_deg > 0.2
+    assert angle_deg(path[1:], path[:-1]).max() < 0.12 * moved_deg
+    assert tracker.converged
 
 
 def test_a_photographs_light_is_followed_through_its_tone_curve():

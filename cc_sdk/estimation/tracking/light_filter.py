@@ -43,10 +43,12 @@ VIEW_VARIANCE, SURPRISE, SURPRISE_GAIN = 0.5, 3.0, 2.0
 # An estimate this unsure, as under a saturated stage light, counts as no signal once a surer light is known.
 DOUBTFUL_DEG = 15.0
 USUAL_ERROR_DEG, LEAST_ERROR_DEG, MOST_ERROR_DEG = 2.0, 0.5, 180.0
-# The output's time constant. It has converged when it is this close to the light, which the last estimate moved less.
+# The output's time constant. It has converged this close to the light, unless estimates are moving that by more.
 GLIDE_S, ARRIVED_DEG = 0.025, 0.3
+# That of a correction by the last estimate of a view. Nothing in the picture moves with it, so it would show as a jump.
+EASING_S = 0.3
 # The output stops moving altogether this close to the light.
-AT_REST = 1e-5
+AT_REST = 1e-4
 
 
 class Look(NamedTuple):
@@ -67,7 +69,7 @@ class LightFilter:
     def __init__(self, glance: Glance, light: complex, expected_error_deg: float | None) -> None:
         self.output = self._light = light
         self._key: Glance | None = glance
-        self._followed = 0j
+        self._followed = self._withheld = 0j
         # The first frame is as new as a cut.
         spent = MOST_NOVELTY * _share(FRAME_INTERVAL_S, SPENDING_S)
         self._novelty = MOST_NOVELTY - spent
@@ -134,9 +136,11 @@ class LightFilter:
         self._variance += spent * (VIEW_VARIANCE + self._surprise)
         weight = self._variance * VIEW_WEIGHT * spent
         gain = weight / (weight + error_deg**2)
-        self._light += gain * (light - self._light)
+        step, is_last = gain * (light - self._light), self._novelty == 0
+        self._light += step
+        self._withheld += is_last * step
         self._variance *= 1 - gain
-        self._last_step_deg = gain * distance_deg
+        self._last_step_deg = 0 if is_last else gain * distance_deg
 
     def hold(self) -> None:
         """For a frame with no signal: nothing moves until one has some."""
@@ -148,7 +152,8 @@ class LightFilter:
             return
         self._since_estimate_s += interval_s
         if abs(self._light - self.output) > AT_REST:
-            self.output += _share(interval_s, GLIDE_S) * (self._light - self.output)
+            self._withheld *= math.exp(-interval_s / EASING_S)
+            self.output += _share(interval_s, GLIDE_S) * (self._light - self._withheld - self.output)
 
     def carry_over(self, matrix: np.ndarray) -> None:
         """To a camera that sees `matrix @ rgb`. The next glance becomes the key."""
