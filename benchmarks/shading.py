@@ -8,6 +8,7 @@ import numpy as np
 
 from cc_sdk import Camera, Estimator, Frame, apply_von_kries
 from cc_sdk.color import angle_deg
+from cc_sdk.datasets import load_scenes
 from cc_sdk.datasets.store import script_data
 
 BLACK, WHITE = 64, 1023
@@ -56,17 +57,31 @@ def accuracy(data):
         even, shaded = bayer(exposed(scene), False), bayer(exposed(scene) / gains, lens(17, 13))
         rows.append([estimator(even), estimator(shaded), estimator(shaded, shading=False)])
     report("a 17 x 13 map", np.array(rows))
+    nus = load_scenes(data / "thumbnails/nus")
+    nus = nus.select(np.arange(0, len(nus), 16))
+    enlarged = [cv2.resize(image.astype(np.float32), SCENE_SIZE) for image in nus.images]
+    sets = {
+        "Gehler-Shi": [(*each, "canon_5d") for each in scenes(data, 8)],
+        "NUS-8": list(zip(enlarged, nus.illuminants, nus.cameras, strict=True)),
+    }
     for name in TUNING_FILES:
-        camera, rows = Camera.load(data / f"calibration/libcamera/{name}.json"), []
-        estimator = Estimator(camera=camera)
-        to_camera = camera.reference_to_camera @ Camera.load("canon_5d").camera_to_reference
-        for scene, light in scenes(data, 8):
-            scene = exposed(scene @ to_camera.T.astype(np.float32))
-            table = camera.shading.gains(camera.temperature(to_camera @ light)[0])
-            # Every second sample of the map is the centre of a cell, which is how OpenCV enlarges.
-            shaded = bayer(scene / cv2.resize(table[1::2, 1::2], SCENE_SIZE), None)
-            rows.append([estimator(bayer(scene, False)), estimator(shaded), estimator(shaded, shading=False)])
-        report(f"the tables of {name}", np.array(rows))
+        camera = Camera.load(data / f"calibration/libcamera/{name}.json")
+        for title, labelled in sets.items():
+            report(f"the tables of {name}, {title}", with_tables(camera, labelled))
+        # A lens's shading follows the lamp's spectrum, which its temperature does not give away.
+        report(f"the tables of {name} for 5000 K under any light, NUS-8", with_tables(camera, sets["NUS-8"], 5000))
+
+
+def with_tables(camera, labelled, kelvin=None):
+    estimator, rows = Estimator(camera=camera), []
+    for scene, light, source in labelled:
+        to_camera = Camera.load(source).matrix_to(camera)
+        scene = exposed(scene @ to_camera.T.astype(np.float32))
+        table = camera.shading.gains(kelvin or camera.temperature(to_camera @ light)[0])
+        # Every second sample of the map is the centre of a cell, which is how OpenCV enlarges.
+        shaded = bayer(scene / cv2.resize(table[1::2, 1::2], SCENE_SIZE), None)
+        rows.append([estimator(bayer(scene, False)), estimator(shaded), estimator(shaded, shading=False)])
+    return np.array(rows)
 
 
 def wall():
@@ -80,6 +95,6 @@ def wall():
 
 
 if __name__ == "__main__":
-    folder = script_data("frames", "calibration")
+    folder = script_data("frames", "nus", "calibration")
     accuracy(folder)
     wall()

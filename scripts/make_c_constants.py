@@ -28,7 +28,7 @@ SHARED = {
     "frames.thumbnail.sampling": ("SAMPLES_PER_AXIS>CC_SAMPLES_PER_AXIS", ""),
     "frames.companding": ("_CODES", ""),
     "frames.shading.maps": ("MOST_GAIN", ""),
-    "frames.shading_choice": ("_MIRED_STEP", ""),
+    "frames.shading_choice": ("_LEAST_MIRED _MOST_MIRED _MIRED_STEP", "_SAME_SURFACE _MIRED_PER_UNEVENNESS"),
     "frames.statistics": ("", "_ROUNDING"),
     "frames.thumbnailing": ("_SAMPLES_PER_CELL _LEAST_UNCLIPPED_SHARE", ""),
     "frames.levels": ("", "CLIP_MARGIN>CC_CLIP_MARGIN"),

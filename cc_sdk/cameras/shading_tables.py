@@ -96,6 +96,11 @@ class ShadingTables:
         red, blue = _blend(kelvin, self.kelvin, at_nodes) / least * luminance
         return np.stack([red, luminance, blue], axis=-1)
 
+    def colors_at(self, kelvin: np.ndarray, mode: SensorMode | None, shares: list[np.ndarray]) -> np.ndarray:
+        """(len(kelvin), 2, rows, columns): red's and blue's gains, at any scale, at shares of the height and width."""
+        planes = _sample(self.colors.transpose(0, 3, 1, 2), mode or SensorMode(), shares)
+        return np.array([_blend(each, self.kelvin, planes) for each in kelvin])
+
     def _resampled(self, mode: SensorMode) -> tuple[np.ndarray, ...]:
         """The colour planes at the frame's cell centres; then they and the luminance at every half cell."""
         if (found := self._by_mode.get(mode)) is None:

@@ -131,7 +131,7 @@ typedef struct {
 cc_status cc_shading_for_light(const cc_shading_tables *tables, const cc_sensor_mode *mode, const float illuminant[3],
                                float *gains, size_t gains_count, cc_shading *shading);
 
-/* The same before the light is known, from the frame's mean colour. It sets the shading in `corrections`: to none for
+/* The same before the light is known, from the frame's own colours. It sets the shading in `corrections`: to none for
  * RGB, which an ISP has corrected. */
 cc_status cc_shading_for_frame(const cc_shading_tables *tables, const cc_sensor_mode *mode, const cc_frame *frame,
                                float *gains, size_t gains_count, cc_corrections *corrections);

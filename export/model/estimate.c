@@ -75,14 +75,14 @@ static cc_status conclude(cc_status status, const float *results, const cc_camer
 }
 
 /* The tables are by the golden module's colours. */
-static cc_status shade_by_tables(const cc_camera *camera, const cc_options *options, cc_survey *survey,
-                                 cc_workspace *work, cc_view *view)
+static cc_status shade_by_tables(const cc_camera *camera, const cc_options *options, const cc_grid *grid,
+                                 cc_survey *survey, cc_workspace *work, cc_view *view)
 {
     const double red = survey->sums[0], blue = survey->sums[2];
     cc_shading shading;
     survey->sums[0] /= camera->unit_ratios[0], survey->sums[2] /= camera->unit_ratios[2];
-    cc_status status = cc_shading_for_survey(camera->shading_tables, options ? &options->sensor_mode : NULL, survey,
-                                             work->scratch, CC_SCRATCH_VALUES, &shading);
+    cc_status status = cc_shading_for_survey(camera->shading_tables, options ? &options->sensor_mode : NULL, grid,
+                                             survey, work->scratch, CC_SCRATCH_VALUES, &shading);
     survey->sums[0] = red, survey->sums[2] = blue;
     return status == CC_OK ? cc_view_map(&shading, view->height, view->width, &view->map) : status;
 }
@@ -99,7 +99,7 @@ CC_DECLARE(cc_fill_tensor, const cc_frame *frame, const cc_options *options, cc_
     cc_take_survey(&grid, &survey);
     bool has_tables = camera->shading_tables && camera->shading_tables->count;
     if (has_tables && view.period > 1 && !view.map.gains && !(options && options->no_shading_tables))
-        status = shade_by_tables(camera, options, &survey, work, &view);
+        status = shade_by_tables(camera, options, &grid, &survey, work, &view);
     if (status == CC_OK)
         status = cc_grid_thumbnail(&grid, &survey, work->tensor, CC_MODEL_HEIGHT, CC_MODEL_WIDTH);
     if (status >= CC_OK)

@@ -49,7 +49,11 @@
 #define MOST_GAIN 64
 
 /* cc_sdk/frames/shading_choice.py */
+#define LEAST_MIRED 100
+#define MOST_MIRED 500
 #define MIRED_STEP 20
+#define SAME_SURFACE 0.015f
+#define MIRED_PER_UNEVENNESS 45.0f
 
 /* cc_sdk/frames/statistics.py */
 #define ROUNDING 1.001f

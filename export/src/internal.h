@@ -130,8 +130,8 @@ cc_status cc_view_curve(const cc_corrections *corrections, cc_view *view);
 cc_status cc_view_map(const cc_shading *shading, int height, int width, cc_map *map);
 
 /* shading.c */
-cc_status cc_shading_for_survey(const cc_shading_tables *tables, const cc_sensor_mode *mode, const cc_survey *survey,
-                                float *gains, size_t gains_count, cc_shading *shading);
+cc_status cc_shading_for_survey(const cc_shading_tables *tables, const cc_sensor_mode *mode, const cc_grid *grid,
+                                const cc_survey *survey, float *gains, size_t gains_count, cc_shading *shading);
 
 /* statistics.c. The view refers to `zones`, and a zone's colour is its mean in raw RGB. */
 cc_status cc_view_statistics(const cc_statistics *statistics, cc_zones *zones, cc_view *view);

@@ -5,6 +5,8 @@
 
 #define STRIP 24
 
+static const cc_sensor_mode WHOLE_SENSOR = {0, 0, 0, 0, 0, 0, false, false};
+
 /* Where `value` lies among `count` rising entries, `step` floats apart. The ends hold. */
 static cc_place place_among(const float *entries, int count, size_t step, float value)
 {
@@ -70,8 +72,7 @@ static float rough_kelvin(const cc_shading_tables *tables, float red, float blue
 static cc_status fill_map(const cc_shading_tables *tables, const cc_sensor_mode *mode, float light_kelvin, float *gains,
                           size_t gains_count, cc_shading *shading)
 {
-    const cc_sensor_mode whole = {0, 0, 0, 0, 0, 0, false, false};
-    mode = mode ? mode : &whole;
+    mode = mode ? mode : &WHOLE_SENSOR;
     if (!is_inside(mode))
         return CC_ERROR_SHADING;
     if (tables->count < 1) {
@@ -127,12 +128,104 @@ cc_status cc_shading_for_light(const cc_shading_tables *tables, const cc_sensor_
     return fill_map(tables, mode, rough_kelvin(tables, light[0], light[2]), gains, gains_count, shading);
 }
 
-cc_status cc_shading_for_survey(const cc_shading_tables *tables, const cc_sensor_mode *mode, const cc_survey *survey,
-                                float *gains, size_t gains_count, cc_shading *shading)
+/* The cells of `cc_cells_of`: R/G and B/G of each, or 0 where it is unlit, and where they lie in the tables. */
+typedef struct {
+    int rows, columns;
+    float chroma[CC_MOST_CELLS_PER_AXIS][CC_MOST_CELLS_PER_AXIS][2];
+    cc_place down[CC_MOST_CELLS_PER_AXIS], across[CC_MOST_CELLS_PER_AXIS];
+} cell_colors;
+
+static float cell_centre(int cell, int start, int step, int length)
 {
-    double mired = 1e6 / rough_kelvin(tables, (float)survey->sums[0], (float)survey->sums[2]);
-    float kelvin = (float)(1e6 / (floor(mired / MIRED_STEP + 0.5) * MIRED_STEP));
-    return fill_map(tables, mode, kelvin, gains, gains_count, shading);
+    return ((float)start + (float)step * ((float)(cell * CC_CELL_SIDE) + (CC_CELL_SIDE - 1) / 2.0f)) / (float)length;
+}
+
+static void measure_cells(const cc_shading_tables *tables, const cc_sensor_mode *mode, const cc_grid *grid,
+                          cell_colors *found)
+{
+    const cc_grid cells = cc_cells_of(grid);
+    found->rows = cells.rows / CC_CELL_SIDE, found->columns = cells.columns / CC_CELL_SIDE;
+    for (int y = 0; y < found->rows; y++)
+        for (int x = 0; x < found->columns; x++) {
+            float sums[3] = {0, 0, 0};
+            for (int row = 0; row < CC_CELL_SIDE; row++) {
+                cc_run run;
+                cc_read_run(&cells, y * CC_CELL_SIDE + row, x * CC_CELL_SIDE, CC_CELL_SIDE, &run);
+                for (int index = 0; index < CC_CELL_SIDE; index++) {
+                    cc_sample sample = cc_zero_if_masked(cc_sample_in(&run, cc_sites_by_color(grid->view), index));
+                    sums[0] += sample.rgb[0], sums[1] += sample.rgb[1], sums[2] += sample.rgb[2];
+                }
+            }
+            bool is_lit = sums[0] > 0 && sums[1] > 0 && sums[2] > 0;
+            found->chroma[y][x][0] = is_lit ? sums[0] / sums[1] : 0;
+            found->chroma[y][x][1] = is_lit ? sums[2] / sums[1] : 0;
+            float down = cell_centre(y, cells.top, cells.row_step, grid->view->height);
+            float across = cell_centre(x, cells.left, cells.column_step, grid->view->width);
+            found->down[y] = place_on_sensor(tables, mode, 0, down);
+            found->across[x] = place_on_sensor(tables, mode, 1, across);
+        }
+}
+
+static float step_cost(const float first[2], const float second[2])
+{
+    float red = first[0] - second[0], blue = first[1] - second[1];
+    return logf(1 + (red * red + blue * blue) / (SAME_SURFACE * SAME_SURFACE));
+}
+
+/* How much the colour changes between neighbouring cells, after the tables for one temperature. */
+static float unevenness(const cc_shading_tables *tables, const cell_colors *cells, cc_place kelvin)
+{
+    float logs[CC_MOST_CELLS_PER_AXIS][2], cost = 0;
+    for (int y = 0; y < cells->rows; y++)
+        for (int x = 0; x < cells->columns; x++) {
+            const float *chroma = cells->chroma[y][x];
+            if (!(chroma[0] > 0))
+                continue;
+            cc_place across = cells->across[x];
+            float left[3], right[3];
+            cell_at(tables, kelvin, cells->down[y], across.index, left);
+            cell_at(tables, kelvin, cells->down[y], across.index + across.next, right);
+            const float here[2] = {logf(chroma[0] * cc_blend(left[0], right[0], across.share)),
+                                   logf(chroma[1] * cc_blend(left[2], right[2], across.share))};
+            /* `logs` has this row up to here, and the row above from here on. */
+            if (y > 0 && cells->chroma[y - 1][x][0] > 0)
+                cost += step_cost(here, logs[x]);
+            if (x > 0 && cells->chroma[y][x - 1][0] > 0)
+                cost += step_cost(here, logs[x - 1]);
+            logs[x][0] = here[0], logs[x][1] = here[1];
+        }
+    return cost;
+}
+
+/* It mirrors `_likeliest_kelvin` in cc_sdk/frames/shading_choice.py. */
+static float likeliest_kelvin(const cc_shading_tables *tables, const cc_sensor_mode *mode, const cc_grid *grid,
+                              const cc_survey *survey)
+{
+    cell_colors cells;
+    measure_cells(tables, mode, grid, &cells);
+    float of_mean = 1e6f / rough_kelvin(tables, (float)survey->sums[0], (float)survey->sums[2]);
+    float least = INFINITY, best = 1e6f / of_mean, uneven = 0;
+    cc_place last = {SIZE_MAX, 0, 0};
+    for (int mired = LEAST_MIRED; mired <= MOST_MIRED; mired += MIRED_STEP) {
+        cc_place kelvin = place_among(tables->kelvin, tables->count, 1, 1e6f / (float)mired);
+        /* Beyond their ends the tables stay the same. */
+        if (kelvin.index != last.index || kelvin.next || last.next)
+            uneven = unevenness(tables, &cells, kelvin);
+        float cost = uneven + fabsf((float)mired - of_mean) / MIRED_PER_UNEVENNESS;
+        if (cost < least)
+            least = cost, best = 1e6f / (float)mired;
+        last = kelvin;
+    }
+    return best;
+}
+
+cc_status cc_shading_for_survey(const cc_shading_tables *tables, const cc_sensor_mode *mode, const cc_grid *grid,
+                                const cc_survey *survey, float *gains, size_t gains_count, cc_shading *shading)
+{
+    mode = mode ? mode : &WHOLE_SENSOR;
+    if (!is_inside(mode))
+        return CC_ERROR_SHADING;
+    return fill_map(tables, mode, likeliest_kelvin(tables, mode, grid, survey), gains, gains_count, shading);
 }
 
 cc_status cc_shading_for_frame(const cc_shading_tables *tables, const cc_sensor_mode *mode, const cc_frame *frame,
@@ -152,5 +245,5 @@ cc_status cc_shading_for_frame(const cc_shading_tables *tables, const cc_sensor_
     cc_grid grid = cc_grid_over(&view, CC_SAMPLES_PER_AXIS);
     cc_survey survey;
     cc_take_survey(&grid, &survey);
-    return cc_shading_for_survey(tables, mode, &survey, gains, gains_count, &corrections->shading);
+    return cc_shading_for_survey(tables, mode, &grid, &survey, gains, gains_count, &corrections->shading);
 }

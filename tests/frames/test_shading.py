@@ -166,8 +166,11 @@ class TestTuningTables:
         return Camera.load(path)
 
     @staticmethod
-    def wall(light, **options):
-        return Frame.from_bayer(mosaic_of(np.full((64, 64, 3), 0.2 * light), "RGGB"), "RGGB", 0, 1, **options)
+    def wall(light, red_gains=(1, 1), **options):
+        """It is even after gains on red that run from the first at the left to the second at the right."""
+        rgb = np.full((64, 64, 3), 0.2 * light)
+        rgb[..., 0] /= np.linspace(*red_gains, 64)
+        return Frame.from_bayer(mosaic_of(rgb, "RGGB"), "RGGB", 0, 1, **options)
 
     @staticmethod
     def slope(image):
@@ -175,19 +178,19 @@ class TestTuningTables:
         width = image.shape[1] // 2
         return image[:, width:, 0].mean() / image[:, :width, 0].mean()
 
-    @pytest.mark.parametrize(("kelvin", "expected"), [(2900, 1.75 / 1.25), (4500, 1.375 / 1.125), (6500, 1)])
-    def test_they_follow_the_light(self, camera, kelvin, expected):
-        frame = self.wall(camera.white_at(kelvin), camera=camera)
-        assert self.slope(apply_von_kries(frame, camera.white_at(kelvin))) == pytest.approx(expected, abs=0.015)
-        assert self.slope(make_thumbnail(frame, (4, 4)).pixels) == pytest.approx(expected, abs=0.03)
+    @pytest.mark.parametrize(("kelvin", "red_gains"), [(2900, (1, 2)), (4500, (1, 1.5)), (6500, (1, 1))])
+    def test_they_follow_the_light(self, camera, kelvin, red_gains):
+        frame = self.wall(camera.white_at(kelvin), red_gains, camera=camera)
+        assert self.slope(apply_von_kries(frame, camera.white_at(kelvin))) == pytest.approx(1, abs=0.015)
+        assert self.slope(make_thumbnail(frame, (4, 4)).pixels) == pytest.approx(1, abs=0.03)
 
     @pytest.mark.parametrize(
-        ("mode", "expected"),
-        [(SensorMode(hflip=True), 1.25 / 1.75), (SensorMode((500, 0, 500, 800), (1000, 800)), 1.875 / 1.625)],
+        ("mode", "red_gains"),
+        [(SensorMode(hflip=True), (2, 1)), (SensorMode((500, 0, 500, 800), (1000, 800)), (1.5, 2))],
     )
-    def test_they_follow_the_crop_and_flips(self, camera, mode, expected):
-        frame = self.wall(camera.white_at(2900), camera=camera, sensor_mode=mode)
-        assert self.slope(make_thumbnail(frame, (4, 4)).pixels) == pytest.approx(expected, abs=0.01)
+    def test_they_follow_the_crop_and_flips(self, camera, mode, red_gains):
+        frame = self.wall(camera.white_at(2900), red_gains, camera=camera, sensor_mode=mode)
+        assert self.slope(make_thumbnail(frame, (4, 4)).pixels) == pytest.approx(1, abs=0.01)
 
     def test_they_come_with_a_given_or_baked_camera(self, camera, tmp_path):
         frame, model = self.wall(camera.white_at(2900)), tmp_path / "a.tflite"
