@@ -1,5 +1,5 @@
 /* The C library's median times on one thread. Each call follows a copy of the frame, so caches are as cold as behind a
- * real one. Corrections are given in copies of their output. The bundle needs a tuning file's shading tables:
+ * real one. The last column is the time of that copy. The bundle needs a tuning file's shading tables:
  *
  *     cc-sdk export --camera imx708.json --bundle awb
  *     cc -O2 -Iawb/include benchmarks/c_library.c awb/src/[a-z]*.c -lm -o c_library && ./c_library [WIDTH HEIGHT]
@@ -119,7 +119,7 @@ int main(int argc, char **argv)
                 copies[turn] = copied - start;
             }
             double ms = median(times);
-            printf(what < CORRECT ? " %.2f ms |" : " %.1f |", what < CORRECT ? ms : ms / median(copies));
+            printf(what < CORRECT ? " %.2f ms |" : " %.1f ms |", ms);
         }
         printf(" %.2f ms |\n", median(copies));
     }

@@ -1,6 +1,8 @@
 """The Camera2 classes against stand-ins for Android's, on a bundle for any camera, held to Python."""
 
 import json
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +14,7 @@ from cc_sdk.frames.patterns import bayer_cfa
 from tests.cameras.sensors import NIKON_A, NIKON_D65
 from tests.cameras.test_phones import PHONES
 from tests.frames.scenes import mosaic_of, scene
-from tests.targets.tools import build_java
+from tests.targets.tools import build_java, run, tool
 
 RAW_SENSOR, ULTRA_HIGH_RESOLUTION, MAXIMUM_RESOLUTION = 32, 16, 1
 BLACKS, WHITE = (60, 64, 66, 70), 1023
@@ -146,3 +148,13 @@ def test_what_cannot_work_names_its_cause(android, capture):
     errors = [answer["error"] for answer in answers if answer]
     for (_, cause), error in zip(wrong, errors, strict=True):
         assert cause in error, json.dumps(errors)
+
+
+def test_the_guides_example_compiles(any_camera_bundle, tmp_path):
+    here = Path(__file__).parent
+    example = re.search(r"^```java\n(.*?)^```", (here / "../../docs/integration.md").read_text("utf-8"), re.M | re.S)[1]
+    imports = "import android.hardware.camera2.*; import android.media.Image; import ccsdk.*;"
+    (tmp_path / "Example.java").write_text(f"{imports} class Example {{ {example} }}")
+    sources = [*any_camera_bundle.glob("android/**/*.java"), *here.glob("android_stand_ins/**/*.java")]
+    run(tool("javac"), "-d", tmp_path, tmp_path / "Example.java", *sources)
+    assert (tmp_path / "Example.class").exists()

@@ -65,7 +65,7 @@ class Tuning:
         return {"kind": "libcamera", "ct_curve": self.ct_curve.ravel(), "sensitivity": self.sensitivity, "ccms": ccms}
 
     def curve_at(self, kelvin: float) -> np.ndarray:
-        """(R/G, 1, B/G) on the curve. Like `ccm_at`, it is linear in kelvin and holds its ends, as libcamera does."""
+        """(R/G, 1, B/G) on the curve. Like `ccm_at`, it is linear in kelvin and holds its ends."""
         curve_kelvin, red, blue = self.ct_curve.T
         return np.array([np.interp(kelvin, curve_kelvin, red), 1, np.interp(kelvin, curve_kelvin, blue)])
 

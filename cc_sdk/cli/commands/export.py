@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from cc_sdk.cameras import Camera
+from cc_sdk.cameras import Camera, CameraLike
 from cc_sdk.cli.train_extra import require_train_extra
 from cc_sdk.files import refuse_to_overwrite
 from cc_sdk.modelfile import LoadedModel, export_model
@@ -19,7 +19,9 @@ from cc_sdk.modelfile.zoo import choose_model, file_name, zoo_folder
 @click.command()
 @click.option("--camera", help="A built-in name, a saved profile or any calibration file.")
 @click.option(
-    "--model", help="A zoo name or a .keras file. Default: chromanet, or chromanet_uncalibrated with no camera."
+    "--model",
+    help="A zoo name or a .keras file. Default: chromanet, or chromanet_uncalibrated with no camera. "
+    "With --target libcamera, chromanet_pi.",
 )
 @click.option("--precision", type=click.Choice(PRECISIONS, case_sensitive=False), default="float32", show_default=True)
 @click.option(
@@ -108,12 +110,12 @@ def _space_of(model: str) -> str | None:
 def _export_for_libcamera(
     model: str | None, output: Path, camera: str | None, precision: str, path_on_pi: str | None
 ) -> None:
-    from cc_sdk.targets.libcamera import PiTuning, write_libcamera
+    from cc_sdk.targets.libcamera import DEFAULT_MODEL, PiTuning, write_libcamera
 
     if camera is None:
         raise click.UsageError("--target libcamera needs the sensor's tuning file as --camera.")
     tuning = PiTuning.read(camera)
-    exported = _export_to_memory(model, "tflite", camera, precision)
+    exported = _export_to_memory(model or DEFAULT_MODEL, "tflite", tuning.camera, precision)
     tuning_copy, path_on_pi = write_libcamera(exported, tuning, output, path_on_pi)
     click.echo(
         f"Wrote {output}: {exported.record.model} for {tuning.zones[1]} x {tuning.zones[0]} zones. "
@@ -131,12 +133,12 @@ def _describe(exported: LoadedModel) -> str:
     )
 
 
-def _export_to_memory(model: str | None, file_format: str, camera: str | None, precision: str) -> LoadedModel:
+def _export_to_memory(model: str | None, file_format: str, camera: CameraLike | None, precision: str) -> LoadedModel:
     with tempfile.TemporaryDirectory() as scratch:
         return _export(model, Path(scratch, f"model.{file_format}"), camera, precision)
 
 
-def _export(model: str | None, output: Path, camera: str | None, precision: str) -> LoadedModel:
+def _export(model: str | None, output: Path, camera: CameraLike | None, precision: str) -> LoadedModel:
     if model is None or not _is_keras_file(model):
         return export_model(model, output, camera, precision)
     _prepare_keras()
