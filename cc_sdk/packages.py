@@ -17,6 +17,7 @@ PIP_NAMES = {
     "ai_edge_litert": "ai-edge-litert",
     "png": "pypng",
     "pillow_heif": "'cc-sdk[heic]'",
+    "av": "'cc-sdk[video]'",
 }
 # tifffile raises no ImportError.
 _TIFFFILE_LACKS = re.compile(r"(?:requires the|No module named) '(imagecodecs)'")

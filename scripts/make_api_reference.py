@@ -38,6 +38,7 @@ SECTIONS = {
         "cc_sdk.training.recipe": "Recipe Stage",
         "cc_sdk.training.chromanet": "Network",
         "cc_sdk.training.augmentation": "Augmentation",
+        "cc_sdk.training.photographs.pictures": "Photographs",
         "cc_sdk.training.mixed_scenes": "Mixing",
         "cc_sdk.training.rprop": "Rprop",
     },

@@ -13,8 +13,9 @@ CHECKOUT = Path(__file__).parents[1]
 
 
 def test_every_dependency_has_its_advice():
-    stated = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["dependencies"]
-    names = {re.match(r"[\w-]+", requirement)[0] for requirement in stated}
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
+    names = {re.match(r"[\w-]+", requirement)[0] for requirement in project["dependencies"]}
+    names |= {f"'cc-sdk[{extra}]'" for extra in project["optional-dependencies"].keys() - {"train", "dev"}}
     assert set(" ".join(PIP_NAMES.values()).split()) == names - {"numpy", "opencv-python-headless"}
 
 

@@ -10,11 +10,13 @@ from numpy.typing import ArrayLike
 from cc_sdk.cameras import REFERENCE_CAMERA, CameraLike
 from cc_sdk.cameras.shot_gains import with_balance
 from cc_sdk.color import angle_deg
+from cc_sdk.estimation.borders import without_border
 from cc_sdk.estimation.caches import cached_camera, cached_model
 from cc_sdk.estimation.controls import floored
 from cc_sdk.estimation.estimate import Estimate
 from cc_sdk.estimation.estimator import Estimator
 from cc_sdk.estimation.light_map import LightMap, spread_deg
+from cc_sdk.estimation.photograph_light_map import FLAT_DEG, photograph_lights
 from cc_sdk.files import PathLike
 from cc_sdk.frames import ImageLike, ResolvedFrame, make_thumbnail
 from cc_sdk.frames.shading.maps import ShadingLike
@@ -23,15 +25,9 @@ from cc_sdk.modelfile.zoo import MAP_MODEL
 
 # Without a profile, the one estimate is shown to the network as the nearest of these lights.
 _STAND_IN_KELVIN = 1e6 / np.linspace(150, 330, 19)
-# A photograph no longer tells its light's temperature, so each view of it gets another.
-_PHOTOGRAPH_KELVIN = (5000, 4200, 6000)
 _VIEWS = (np.s_[:, :], np.s_[::-1, :], np.s_[:, ::-1])
-# A tone curve deepens colours, which would then pass for lights. The network sees them with this power undone.
-_TONE_POWER = 1.2
 # Views agree if their least spread is this share of their mean.
 _AGREEMENT = 0.85
-# The network's own estimate is float32, and its flat map matches that no better.
-_FLAT_DEG = 0.01
 # From this spread upwards the map stands by itself. Below, it leans more and more on the one estimate.
 _CLEARLY_MIXED_DEG = 4.0
 
@@ -81,21 +77,33 @@ def light_map_of(
     if estimate.fallback:
         return flat
     thumbnail = make_thumbnail(frame, network.input_size, mask)
-    power = _TONE_POWER if frame.encoding == "srgb" else 1
-    pixels, offsets, spreads = (thumbnail.pixels / balance.astype(np.float32)) ** (1 / power), [], []
-    for view, to_network in zip(_VIEWS, matrices, strict=False):
-        own, lights = network.run_map(np.maximum(cv2.transform(pixels, to_network), 0)[view])
-        if not (spread := spread_deg(lights)) > _FLAT_DEG:
-            return flat
-        to_frame = np.linalg.inv(to_network).T
-        own, lights = (np.log(floored(each @ to_frame) ** power * balance / estimate.rgb) for each in (own, lights))
-        offsets.append(lights[view] - own * max(1 - spread / _CLEARLY_MIXED_DEG, 0))
-        spreads.append(spread)
-    # Without a profile, surfaces pass for lights more often, but seldom in every view.
-    lights = estimate.rgb * np.exp(np.mean(offsets, axis=0) * min(min(spreads) / np.mean(spreads) / _AGREEMENT, 1))
+    if frame.encoding == "srgb":
+        whole = without_border(make_thumbnail(frame, network.input_size, mask, keep_clipped=True).pixels)
+        lights = photograph_lights(network, thumbnail.pixels * whole.any(axis=2, keepdims=True), whole, estimate.rgb)
+    else:
+        lights = _lights(network, thumbnail.pixels, balance, matrices, estimate.rgb)
+    if lights is None:
+        return flat
     if thumbnail.box is not None:
         lights = _placed(lights, thumbnail.box, frame.shape)
     return LightMap(floored(lights), estimate, frame.shape)
+
+
+def _lights(
+    network: LoadedModel, pixels: np.ndarray, balance: np.ndarray, matrices: list[np.ndarray], light: np.ndarray
+) -> np.ndarray | None:
+    """The map around the one `light`, or None if it is flat."""
+    pixels, offsets, spreads = pixels / balance.astype(np.float32), [], []
+    for view, to_network in zip(_VIEWS, matrices, strict=False):
+        own, lights = network.run_map(np.maximum(cv2.transform(pixels, to_network), 0)[view])
+        if not (spread := spread_deg(lights)) > FLAT_DEG:
+            return None
+        to_frame = np.linalg.inv(to_network).T
+        own, lights = (np.log(floored(each @ to_frame) * balance / light) for each in (own, lights))
+        offsets.append(lights[view] - own * max(1 - spread / _CLEARLY_MIXED_DEG, 0))
+        spreads.append(spread)
+    # Without a profile, surfaces pass for lights more often, but seldom in every view.
+    return light * np.exp(np.mean(offsets, axis=0) * min(min(spreads) / np.mean(spreads) / _AGREEMENT, 1))
 
 
 def _network_for(
@@ -107,23 +115,13 @@ def _network_for(
         if frame.balance is None:
             return given or cached_model(MAP_MODEL, camera), np.ones(3), [np.eye(3)]
         return given or cached_model(MAP_MODEL, with_balance(camera, np.ones(3))), frame.balance, [np.eye(3)]
-    network = cached_model(MAP_MODEL, cached_camera(REFERENCE_CAMERA))
-    if frame.encoding == "srgb":
-        return network, estimate.rgb, [_srgb_to_reference(kelvin) for kelvin in _PHOTOGRAPH_KELVIN]
-    lights = _stand_in_lights()
+    network, lights = cached_model(MAP_MODEL, cached_camera(REFERENCE_CAMERA)), _stand_in_lights()
     return network, estimate.rgb, [np.diag(lights[angle_deg(lights, estimate.rgb).argmin()])] * len(_VIEWS)
 
 
 @cache
 def _stand_in_lights() -> np.ndarray:
     return np.array([cached_camera(REFERENCE_CAMERA).white_at(kelvin) for kelvin in _STAND_IN_KELVIN])
-
-
-@cache
-def _srgb_to_reference(kelvin: float) -> np.ndarray:
-    camera = cached_camera(REFERENCE_CAMERA)
-    light = camera.white_at(kelvin)
-    return light[:, None] * np.linalg.inv(camera.camera_to_srgb(light))
 
 
 def _placed(lights: np.ndarray, box: tuple[slice, slice], shape: tuple[int, int]) -> np.ndarray:

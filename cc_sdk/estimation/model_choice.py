@@ -9,6 +9,7 @@ from cc_sdk.cameras import REFERENCE_DAYLIGHT, Camera
 from cc_sdk.cameras.shot_gains import with_balance
 from cc_sdk.color import angle_deg
 from cc_sdk.errors import CCError
+from cc_sdk.estimation.borders import without_border
 from cc_sdk.estimation.caches import cached_model, cached_zoo_names
 from cc_sdk.files import PathLike
 from cc_sdk.frames import Frame
@@ -81,9 +82,9 @@ def model_for(choice: Choice, frame: Frame) -> Model:
     if network.record.space == "srgb" and (frame.cfa is not None or frame.camera is not None):
         raise CCError(f"{network.record.model} is for finished photographs. Received: a raw frame.")
     error = NO_SIGNAL_ERROR_DEG if network.predicts_error else None
-    return Model(
-        network.record.model, network.run, network.input_size, network.sees_clipped, network.daylight_white, error
-    )
+    # Earlier networks for photographs never saw a masked border.
+    run = (lambda pixels: network.run(without_border(pixels))) if network.sees_clipped else network.run
+    return Model(network.record.model, run, network.input_size, network.sees_clipped, network.daylight_white, error)
 
 
 def sensor_of(frame: Frame) -> Camera | None:

@@ -25,7 +25,8 @@ class Augmentation(Options, frozen=True, kw_only=True):
 
     Each training image is a random crop, flip and turn of a white-balanced scene, changed by these options and then lit
     again. For the space "any" it then passes through a blend of two of 58 measured sensors, none of them a test camera
-    (scripts/make_training_sensors.py). For "srgb" it gets a warm or cool cast, an exposure and a tone curve.
+    (scripts/make_training_sensors.py). For "srgb" it gets a warm or cool cast, an exposure and a tone curve. That is
+    how stored recipes train for photographs; new ones should use `chromanet_photo` and its `Photographs` table.
     """
 
     blur: Share = 0.4

@@ -43,7 +43,7 @@ _UNCHANGED_SCENES = Augmentation(
 
 
 class Network(Options, frozen=True, kw_only=True):
-    """A chromanet recipe's `[network]` table."""
+    """The `[network]` table of a recipe for any of the chromanet architectures."""
 
     side: Annotated[int, Meta(ge=16, multiple_of=8)] = 48
     """The input's height and width."""

@@ -101,7 +101,8 @@ def test_degenerate_frames_give_a_colour_that_can_be_divided_by(name, path):
     assert angle_deg(results[0], model.camera.daylight_white if model.camera else (1, 1, 1)) < 1e-3
 
 
-@pytest.mark.parametrize("name", zoo_names())
+# A photograph's levels say where its tone curve bends and clips, so its network reads them.
+@pytest.mark.parametrize("name", sorted(set(zoo_names()) - {"chromanet_srgb"}))
 def test_exposure_does_not_matter(name):
     model = load_model(name, camera_for(name))
     thumbnails = simulated_thumbnails(model, 2)

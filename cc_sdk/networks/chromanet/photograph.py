@@ -55,7 +55,7 @@ class RedoRendering(layers.Layer):
     """From the cast in a typical camera's colours to linear sRGB. A low `score` says that there is no cast."""
 
     def call(self, cast: Any, score: Any) -> Any:
-        chroma = mix(ops.log(ops.reshape(cast, (-1, 1, 1, 3))), TO_CHROMA)
+        chroma = mix(ops.log(ops.maximum(ops.reshape(cast, (-1, 1, 1, 3)), _FLOOR)), TO_CHROMA)
         chroma = chroma * mix(ops.sigmoid(score + 2), np.ones((1, 2)))
         color = mix(unit_length(ops.exp(mix(chroma, np.eye(3)[[0, 2]]))), TYPICAL_CAMERA_TO_SRGB.T)
         # The floor is smooth, so that training can bring a channel back from under it.

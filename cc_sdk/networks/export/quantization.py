@@ -22,12 +22,13 @@ from cc_sdk.modelfile.baking import bake
 from cc_sdk.modelfile.contract import INPUT_NAME
 from cc_sdk.modelfile.loaded_model import format_module
 from cc_sdk.networks.export.quantization_tflite import WEIGHT_STEPS, quantize_tflite
+from cc_sdk.tone import MID_GREY
 
 _TRUNK_PREFIX = "trunk_"
 MAX_MEAN_DRIFT_DEG = 0.2
 _SAMPLE_SIZE = 800
 # The spread of log gains that stands in for other sensors, and for the casts of finished photographs.
-_GAIN_SPREAD = {"reference": 0.03, "native": 0.03, "any": 0.12, "srgb": 0.2}
+_GAIN_SPREAD = {"reference": 0.03, "native": 0.03, "any": 0.12, "srgb": 0.4}
 
 
 def int8_layers(network: keras.Model) -> list[str]:
@@ -46,7 +47,11 @@ def sample_images(scenes: Scenes, space: str) -> np.ndarray:
         elif camera and space == "srgb":
             matrix = camera.camera_to_srgb(light) * light[1] / light
         gains = random.lognormal(0, _GAIN_SPREAD[space], 3)
-        images.append(np.maximum(scenes.images[index] @ matrix.T * gains, 0))
+        image = np.maximum(scenes.images[index] @ matrix.T * gains, 0)
+        if space == "srgb":
+            # Exposed and clipped as a photograph is, since its network reads levels too.
+            image = np.minimum(image * (random.lognormal(np.log(MID_GREY), 0.5) / (image.mean() + 1e-9)), 1)
+        images.append(image)
     return np.array(images, np.float32)
 
 

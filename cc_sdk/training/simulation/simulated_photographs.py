@@ -1,4 +1,4 @@
-"""Finished photographs rendered from raw scenes, most with a colour cast left in."""
+"""The mild casts with which stored recipes train for photographs. Their checkpoints resume only with these."""
 
 from functools import cache
 
