@@ -15,10 +15,10 @@ _EQUAL_ENERGY_KELVIN = 5455
 
 
 def least_squares_conversion(source: ArrayLike | CameraLike, target: ArrayLike | CameraLike) -> np.ndarray:
-    """The 3x3 `source_to_target`, for column vectors: the transpose of `pinv(source) @ target`.
+    """Fit the 3x3 matrix from `source` to `target`, for column vectors: the transpose of `pinv(source) @ target`.
 
-    Give two (N, 3) arrays of responses to the same surfaces, or two cameras. Cameras look at the 99 samples of CIE 224
-    under equal-energy white, through their spectral sensitivities if they have them and else through their matrices.
+    Give two (N, 3) arrays of responses to the same surfaces, or two cameras. For cameras, the surfaces are the 99
+    samples of CIE 224 under equal-energy white. The responses come from spectral sensitivities, or else from matrices.
 
     Examples:
         >>> import cc_sdk

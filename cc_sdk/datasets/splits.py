@@ -17,8 +17,8 @@ _RUN_LENGTH = 25
 def split_validation(scenes: Scenes, fraction: float = 0.1, seed: int = 0) -> tuple[Scenes, Scenes]:
     """Split the scenes into (training, validation).
 
-    Images with neighbouring numbers often show the same place, so validation takes runs of up to 25 consecutive names
-    from each camera and subset. Images of one place stay on one side. The result depends only on the names, so it is
+    Images with neighbouring numbers often show the same scene, so validation takes blocks of up to 25 consecutive names
+    from each camera and subset. Images of one scene stay on one side. The result depends only on the names, so it is
     the same on every machine.
 
     If the data set has a subset "validation", that is used as it is. A subset "test" goes to neither side. Of
@@ -60,7 +60,7 @@ def split_fold(scenes: Scenes, fold: int) -> tuple[Scenes, Scenes]:
 
 
 def check_no_leak(training: Scenes, held_out: Scenes, allow_same_place: bool = False) -> None:
-    """Raise, naming the images, if the same pixels (under any name) or the same place lie on both sides.
+    """Raise an error that names the images, if both sets have the same pixels or the same entry in `places`.
 
     It does not find a copy that was edited or compressed again.
     """

@@ -65,8 +65,8 @@ def evaluate(
         scenes: Labelled images, from `load_scenes`.
         model: The name of a shipped model or a classical method, an exported file, or None for the default. These run
             as `Estimator(model, camera)` does. For your own method, give a function or the path of a CSV file. The
-            function gets one (H, W, 3) float32 image of linear RGB, with black and masked pixels at 0, and returns the
-            light's RGB at any scale. The CSV file has the columns `image`, `r`, `g` and `b`.
+            function gets one (H, W, 3) float32 image of linear RGB, with the black level subtracted and masked pixels
+            at 0, and returns the light's RGB at any scale. The CSV file has the columns `image`, `r`, `g` and `b`.
         use_profiles: False gives our models no camera profile. A file that was exported without one never gets one.
         name: What the tables and the report call the results. By default it is the model's, function's or file's name.
 

@@ -38,9 +38,10 @@ def load_model(model: PathLike, camera: CameraLike | None = None, precision: str
 def export_model(
     model: PathLike | None, path: PathLike, camera: CameraLike | None = None, precision: str = "float32"
 ) -> LoadedModel:
-    """Write a zoo network as a .tflite or .onnx with `camera` baked in, if it passes its check.
+    """Write a shipped model as a .tflite or .onnx file for one camera, and return it loaded.
 
-    With `model=None` it is `chromanet`, or `chromanet_uncalibrated` without a camera. Returns the running file.
+    The default model is `chromanet`, or `chromanet_uncalibrated` without a camera. Nothing is written unless the
+    result matches Keras's on the test images.
 
     Examples:
         >>> import cc_sdk

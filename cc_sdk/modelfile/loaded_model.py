@@ -43,12 +43,12 @@ def read_record(content: bytes, file_format: str) -> ModelRecord:
 
 
 class LoadedModel:
-    """An exported file's bytes, running. One instance may be shared between threads.
+    """An exported model, ready to run. One instance may be shared between threads.
 
     Attributes:
         content: The file's bytes.
         record: Its `ModelRecord`.
-        camera: The profile that is baked in, or None.
+        camera: The profile that it was exported for, or None.
         input_size: The input's (height, width).
         sees_clipped: Whether the input is a thumbnail that keeps clipped pixels.
     """
@@ -69,12 +69,12 @@ class LoadedModel:
         self.map_size = self.input_size if OUTPUT_NAMES[2] in names else None
 
     def run(self, thumbnail: np.ndarray) -> tuple[np.ndarray, float | None]:
-        """The unit-length illuminant and any expected error in degrees, for an (H, W, 3) linear thumbnail."""
+        """Return the unit-length illuminant and any expected error in degrees, for an (H, W, 3) linear thumbnail."""
         illuminant, *others = self._outputs(thumbnail)
         return illuminant[0].astype(np.float64), others[0].item() if others else None
 
     def run_map(self, thumbnail: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The illuminant and the (H, W, 3) light map of a model that has one."""
+        """Return the illuminant and the (H, W, 3) light map of a model that has one."""
         illuminant, _, lights = self._outputs(thumbnail)
         return illuminant[0].astype(np.float64), lights[0].astype(np.float64)
 

@@ -20,7 +20,7 @@ CLIPPED_INPUT_CONVENTION = INPUT_CONVENTION.replace("clipped and masked pixels 0
 
 @dataclass(frozen=True)
 class ModelRecord:
-    """What a model is, what it takes and where it came from.
+    """A model's metadata: its name, its input and its origin.
 
     An exported file carries it as JSON under the metadata key `cc_sdk`. A `format_version` above 2 is refused.
     """
@@ -28,21 +28,21 @@ class ModelRecord:
     model: str
     """The name of the weights."""
     space: str
-    """The RGB that the network was trained on: "reference" (needs a camera), "any" (any sensor's, as it is),
-    "srgb" (a finished photograph in linear light) or "native" (that of one camera without a profile)."""
+    """The RGB that the network was trained on: "reference" (needs a camera), "any" (any sensor's raw RGB),
+    "srgb" (a finished photograph in linear light) or "native" (the raw RGB of one camera without a profile)."""
     training_data: str = "not stated"
     licence: str = "not stated"
     reference_space: str = REFERENCE_SPACE
-    """A camera's profile must name the same one."""
+    """The name of the reference colour space, which a camera's profile must match."""
     camera: dict[str, Any] | None = None
-    """The profile that is baked in, as `Camera.to_dict` gives it but without the calibration data."""
+    """The profile that it was exported for, as `Camera.to_dict` gives it but without the calibration data."""
     precision: str = "float32"
     input_convention: str = INPUT_CONVENTION
-    """The input, in words."""
+    """A description of the input."""
     probe_outputs: list[list[float]] | None = None
-    """In exported files: what Keras gave for each of `check.probe_images`, as R, G, B and any expected error."""
+    """Keras's R, G, B and any expected error for each built-in test image. An exported file is checked against them."""
     probe_maps: list[float] | None = None
-    """In a light map's files: what Keras gave for `check.mixed_probe_images` at `check.MAP_PLACES`, flattened."""
+    """For a light-map model, samples of Keras's maps for the test images."""
     sees_clipped: bool = False
     """Whether the input keeps clipped pixels, as that of `chromanet_srgb` does."""
     format_version: int = 1

@@ -27,15 +27,16 @@ from cc_sdk.networks.saving import load_network, save_network
 def export_network(
     keras_path: PathLike, path: PathLike, camera: CameraLike | None = None, precision: str = "float32"
 ) -> LoadedModel:
-    """Write a .keras file as a .tflite or .onnx with `camera` baked in, if it passes its check.
+    """Convert a .keras file to a .tflite or .onnx file for one camera, and check it as `export_model` does.
 
-    The input is `keras.Input((H, W, 3))`, where a free size becomes 64 x 64. The output is the illuminant [B, 3] at any
-    length, and may be followed by the expected error [B, 1], as a list or as a dict with the keys "illuminant" and
-    "expected_error_deg". Exposure and masked pixels are the network's own business: it must stay finite where pixels
-    are 0. The file is loaded in Keras's safe mode, so it has no `Lambda` layers, and custom ones must be registered.
+    The input is `keras.Input((H, W, 3))`, where an unspecified size becomes 64 x 64. The output is the illuminant
+    [B, 3] at any scale. It may be followed by the expected error [B, 1], in a list or in a dict with the keys
+    "illuminant" and "expected_error_deg". The network must itself cope with any exposure, and with masked pixels,
+    which are 0. Keras's safe mode loads the file, so it may have no `Lambda` layers, and custom layers must be
+    registered.
 
-    A file that plain Keras saved has no record. With a camera it is taken to be trained in the reference space, and
-    without one in its own camera's RGB. To state the space, save it with `save_network`.
+    To state the colour space that the network was trained in, save it with `save_network`. Otherwise that is taken to
+    be the reference space if you give a camera, and your own camera's raw RGB if you do not.
     """
     file_format, precision = format_of(path), precision.lower()
     refuse_to_overwrite(path, [keras_path])

@@ -16,7 +16,7 @@ _RECORD_MEMBER = f"{RECORD_KEY}.json"
 
 
 def save_network(network: keras.Model, record: ModelRecord, path: PathLike) -> None:
-    """Write a .keras file with a record such as `ModelRecord("my_network", "native")`, whole or not at all."""
+    """Write a .keras file with metadata such as `ModelRecord("my_network", "native")`."""
     with tempfile.TemporaryDirectory() as folder:
         staged = Path(folder) / WEIGHTS_FILE
         network.save(staged)

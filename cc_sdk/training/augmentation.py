@@ -23,44 +23,46 @@ _TO_GREY = np.tile([0.25, 0.5, 0.25], (3, 1))
 class Augmentation(Options, frozen=True, kw_only=True):
     """A chromanet recipe's `[augmentation]` table.
 
-    Each training image is a random crop, flip and turn of a white-balanced scene, changed by these options and then lit
-    again. For the space "any" it then passes through a blend of two of 58 measured sensors, none of them a test camera
-    (scripts/make_training_sensors.py). For "srgb" it gets a warm or cool cast, an exposure and a tone curve. That is
-    how stored recipes train for photographs; new ones should use `chromanet_photo` and its `Photographs` table.
+    Each training image is a random crop, flip and rotation of a white-balanced scene. It is changed by these options
+    and then lit again. A "share" is the fraction of the images that an option changes, and a "spread" is the scale of a
+    random change. For the space "any", the image then passes through a blend of two of 58 measured sensors, none of
+    which is a test camera (scripts/make_training_sensors.py). The options for "srgb" serve older recipes; new ones
+    should use the architecture `chromanet_photo` and its `Photographs` table.
     """
 
     blur: Share = 0.4
-    """The share smoothed, since the public thumbnails are point-sampled and real ones are averaged."""
+    """The share that are blurred, because the public thumbnails are point-sampled and real ones are averaged."""
     paste: Share = 0.7
-    """The share given a rectangle of another scene with a similar light."""
+    """The share into which a rectangle is pasted from another scene with a similar light."""
     paint: Share = 0.05
     """The share in which a region takes a random colour."""
     skylight: Share = 0.12
-    """The share whose darker parts turn bluer, as shadows do beside direct sun. It leans the estimates warm, which
-    helps NUS-8 and the Raspberry Pi's frames and costs the other sets."""
+    """The share whose darker parts turn bluer, as shadows do beside direct sun. It makes estimates warmer, which
+    lowers the error on NUS-8 and on Raspberry Pi frames and raises it on the other sets."""
     single_color: Share = 0.04
-    """The share turned into a grey card or a plain wall, whole or masked to a box."""
+    """The share that become a grey card or a plain wall."""
     contrast: NonNegative = 0.1
-    """The spread of a change of contrast that keeps white."""
+    """The spread of a change of contrast."""
     light_transfer: Share = 0.3
-    """The share lit by another training light."""
+    """The share that get another training scene's light."""
     light_candidates: Count = 2
-    """That light is the nearest of this many random ones."""
+    """Light transfer draws this many lights, and takes the one nearest to the scene's own."""
     light_mixing: Share = 0.1
     """The share whose light is blended with a warm one, as lamps mix with a window."""
     light_jitter: NonNegative = 0.02
-    """The spread of the light in log chroma, with long tails, which stands for an inexact profile."""
+    """The spread of a change of the light in log chroma, which simulates an inexact camera profile."""
     camera_jitter: NonNegative = 0.02
-    """The spread of a change of the camera's colours that keeps white."""
+    """The spread of a change of the camera's colours that leaves white as it is."""
     saturation: NonNegative = 0.1
-    """The same for saturation. Stronger colour changes with more weight decay gave higher errors."""
+    """The spread of a change of saturation."""
     degradation: Share = 0.08
-    """The share given each of: Bayer fringes, a zone grid, noise, a wrong black level, clipping, a mask."""
+    """The chance of each of six faults: Bayer fringes, coarse ISP zones, noise, a wrong black level, clipping and a
+    mask."""
     agreement: NonNegative = 0.3
-    """In a stage named "steady", a quarter of the images come twice, smooth and with the noise of sparse sampling, and
-    this weighs the angle between the two estimates. More steadies large frames, which have that noise, and costs
-    accuracy on the phone sensor. For "srgb" with `jpeg` or photographs, the twin is the image's JPEG, and more leaves
-    more of a cast in."""
+    """The weight of a consistency loss in the stage named "steady". A quarter of the images appear both with and
+    without sampling noise, and the loss is the angle between the two estimates. A higher weight gives steadier
+    estimates on large frames, but higher errors on the IMX135. For "srgb", an image is compared with its JPEG copy
+    instead, and a higher weight removes less of a cast."""
     balanced_photographs: Share = 0.28
     """For "srgb": the share with no cast."""
     close_up_photographs: Share = 0.1
@@ -68,19 +70,18 @@ class Augmentation(Options, frozen=True, kw_only=True):
     lamplit_weight: Annotated[float, Meta(gt=0)] = 1.5
     """How much more often the warmest third of the scenes is drawn."""
     daylight_mixing: Share = 0.35
-    """The share of those whose light is blended with any other."""
+    """The share of that warmest third whose light is blended with a random training light."""
     lamps: Share = 0.05
-    """The share relit by one of 41 CIE fluorescent, LED and discharge spectra, as one of 11 sensors sees it, nine of
-    them phones (scripts/make_training_lamps.py)."""
+    """The share that are lit by one of 41 CIE fluorescent, LED and discharge lamps, as one of 11 sensors sees it
+    (scripts/make_training_lamps.py)."""
     colored_light: Share = 0.04
     """The share under a saturated light of any hue. They train only the expected error, so that a red wall is not taken
     for a red lamp."""
     real_photographs: Share = 0.04
-    """The share taken from `--photographs`, if given. For "srgb" they get other hues, which keeps them from being
-    learned by heart, and one time in five a cast."""
+    """The share taken from `--photographs`, if given. For "srgb" their hues are changed against overfitting, and a
+    fifth of them get a cast."""
     undescribed_photographs: Share = 0.0
-    """For "any": the share of each batch that are photographs, as the `Photographs` defaults make them. The network is
-    not told which they are, so it learns to balance any values as they come."""
+    """For "any": the share that are gamma-coded photographs, made with the defaults of `Photographs`."""
     jpeg: Share = 0.0
     """For "srgb": the share compressed at a quality of 55 to 95, with 4:2:0 chroma."""
 

@@ -16,22 +16,22 @@ _TO_GREY = np.tile([0.25, 0.5, 0.25], (3, 1))
 
 
 class Mixing(Augmentation, frozen=True, kw_only=True):
-    """The `[augmentation]` table of a light map's recipe: all of `Augmentation`, and these shares of scenes."""
+    """The `[augmentation]` table of a light map's recipe. It has all the keys of `Augmentation`, and these."""
 
     two_lights: Share = 0.68
-    """Under two lights."""
+    """The share of the scenes that are lit by two lights."""
     backdrop: Share = 0.18
-    """Before a blurred view, which often has the other light."""
+    """The share that get a blurred background, which is often under the second light."""
     close_up: Share = 0.15
-    """Enlarged."""
+    """The share that are zoomed in."""
     pale: Share = 0.2
-    """With less saturation."""
+    """The share that get less saturation."""
     vivid: Share = 0.15
-    """With more saturation."""
+    """The share that get more saturation."""
     dyed: Share = 0.3
-    """With one material in the colour of wood, skin or blue cloth, which is no light."""
+    """The share in which one surface is coloured like wood, skin or blue cloth, so that it could pass for a light."""
     ragged_mask: Share = 0.3
-    """Partly masked."""
+    """The share that get an irregular mask."""
 
 
 def mixed_scenes(
