@@ -43,11 +43,9 @@ img { display: block; width: 100% }
 
 @needing_packages("A report")
 def write_report(evaluations: Sequence[Evaluation], path: PathLike, title: str = "White balance evaluation") -> None:
-    """Compare evaluations of the same scenes: statistics, error curves, chromaticities and the worst scenes.
+    """Write an HTML report that compares evaluations of the same scenes. It needs no scripts and no network.
 
-    The report is one HTML file that needs no scripts and no network. It gives the statistics of both kinds of error
-    with 95 % confidence intervals, and how far each method's mean lies above the best one. It also shows the errors by
-    camera, their distribution, the estimates against the labels, and each method's six worst scenes.
+    It has the statistics with 95 % confidence intervals, the errors by camera, plots, and each method's worst scenes.
     """
     if not evaluations or any(
         not np.array_equal(each.scenes.names, evaluations[0].scenes.names) for each in evaluations
