@@ -7,35 +7,22 @@ A model is a zoo name or, with the training extra, a .keras file. By default the
 
 import sys
 import tempfile
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 import numpy as np
-from raspberry_pi import errors_in_mired, with_own_file
+from raspberry_pi import baker, pi_5_mired
 from unseen import TRUST_COLUMNS, print_table, trust, unseen_sets
 
 import cc_sdk
 from cc_sdk.color import angle_deg
 from cc_sdk.datasets import load_scenes, split_validation
 from cc_sdk.datasets.store import script_data
-from cc_sdk.modelfile import load_model
-from cc_sdk.modelfile.baking import bake
 
 MODELS = ("chromanet", "chromanet_large", "chromanet_uncalibrated")
 PHONE = "sony_imx135"
 # Gains in the camera's RGB on top of each scene's own light.
 LAMPS = {"Red": (1, 0.15, 0.1), "Green": (0.15, 1, 0.2), "Blue": (0.1, 0.3, 1), "Magenta": (1, 0.2, 1)}
-
-
-def baker(model):
-    """A function from a camera to the model with that camera baked in."""
-    if not model.endswith(".keras"):
-        return partial(load_model, model)
-    from cc_sdk.networks.conversion import export_network
-
-    with tempfile.TemporaryDirectory() as folder:
-        exported = export_network(model, f"{folder}/awb.tflite", PHONE)
-    return lambda camera: bake(exported.content, "tflite", exported.record, cc_sdk.Camera.load(camera))
 
 
 def measure(estimator_for, scenes, lamp=(1, 1, 1)):
@@ -55,7 +42,7 @@ def main(data, models, folder):
 
         @cache
         def estimator_for(camera, model=model, with_camera=with_camera):
-            baked = with_camera(camera)
+            baked = with_camera(cc_sdk.Camera.load(camera))
             if not model.endswith(".keras"):
                 return cc_sdk.Estimator(model, camera if baked.record.space == "reference" else None)
             path = Path(tempfile.mkdtemp(dir=folder), "awb.tflite")
@@ -64,7 +51,7 @@ def main(data, models, folder):
 
         results = {title: measure(estimator_for, scenes) for title, scenes in sets.items()}
         errors = [results["INTEL-TAU validation"][0][validation.cameras == PHONE], *(e for e, _ in results.values())]
-        mired = with_own_file(errors_in_mired(data, with_camera))[:, 1].mean()
+        mired = pi_5_mired(data, with_camera)
         means.append([f"`{model}`", *(f"{each.mean():.2f}" for each in errors), f"{mired:.1f}"])
         trust_rows += [[f"`{model}`", title, *trust(*each)] for title, each in results.items()]
         lamps = (np.mean(measure(estimator_for, relit, lamp), axis=1) for lamp in LAMPS.values())
@@ -76,4 +63,4 @@ def main(data, models, folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(script_data("intel_tau", "nus", "frames", "raspberry_pi", "calibration"), sys.argv[1:] or MODELS, scratch)
+        main(script_data("intel_tau", "nus", "frames", "raspberry_pi"), sys.argv[1:] or MODELS, scratch)

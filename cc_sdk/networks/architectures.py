@@ -1,6 +1,6 @@
 """Importing this registers every architecture's layers with Keras, so that saved networks load."""
 
-from cc_sdk.networks.chromanet import ensemble, light_map, network, photograph
+from cc_sdk.networks.chromanet import ensemble, light_map, network, photograph, zones
 from cc_sdk.networks.published import bianco_cnn, mixed_pooling, multires_cnn
 from cc_sdk.networks.stored import chromanet_conv, chromanet_points
 
@@ -14,4 +14,5 @@ __all__ = [
     "multires_cnn",
     "network",
     "photograph",
+    "zones",
 ]

@@ -25,7 +25,7 @@ from cc_sdk.modelfile.contract import CameraConstants
 from cc_sdk.modelfile.loaded_model import LoadedModel
 from cc_sdk.targets.libcamera_graph import UNKNOWN_LUX, wrap_for_libcamera
 
-DEFAULT_MODEL = "chromanet"
+DEFAULT_MODEL = "chromanet_pi"
 _BAYES, _NETWORK = "rpi.awb", "rpi.nn.awb"
 _BAYES_ONLY = ("priors", "bayes", "min_pixels", "min_G", "min_regions", "coarse_step", "bias_proportion", "bias_ct")
 _RENDERING_KELVIN = 5000

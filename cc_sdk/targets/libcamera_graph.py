@@ -19,7 +19,8 @@ _LOG_LUX_SCALE = 0.4
 
 
 def lux_features(lux: np.ndarray) -> np.ndarray:
-    """(N, 1, 1, 2): 1 and the scaled log of lux, or two zeros where it is unknown."""
+    """(N, 1, 1, 2): 1 and the scaled log of lux, or two zeros where it is unknown, NaN or not above 0."""
+    lux = np.where(lux > 0, lux, UNKNOWN_LUX)
     level = _LOG_LUX_SCALE * np.log(np.clip(lux, *_LUX_LIMITS) / UNKNOWN_LUX)
     return np.column_stack([lux != UNKNOWN_LUX, level]).astype(np.float32)[:, None, None]
 
@@ -61,6 +62,8 @@ class _Builder:
     def lux_features(self, lux: int) -> None:
         """The operators of the function `lux_features`."""
         single, pair, (lowest, highest) = (1,), (1, 1, 1, 2), _LUX_LIMITS
+        is_reading = self.apply("GREATER", [lux, self.constant(0)], single, schema.GreaterOptionsT(), _BOOL)
+        lux = self.apply("SELECT", [is_reading, lux, self.constant([UNKNOWN_LUX])], single, schema.SelectOptionsT())
         limited = self.apply("MAXIMUM", [lux, self.constant(lowest)], single, schema.MaximumMinimumOptionsT())
         limited = self.apply("MINIMUM", [limited, self.constant(highest)], single, schema.MaximumMinimumOptionsT())
         level = self.apply("LOG", [limited], single, None)

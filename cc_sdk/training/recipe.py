@@ -61,8 +61,8 @@ class Recipe(Options, frozen=True, kw_only=True):
     `chromanet_points` in format 2. Those two networks need operators that some runtimes lack."""
     name: str
     architecture: str
-    """`chromanet`, `chromanet_views`, `chromanet_map`, `chromanet_points`, `chromanet_conv`, or
-    the name of a published network."""
+    """`chromanet`, `chromanet_views`, `chromanet_map`, `chromanet_photo`, `chromanet_pi`, `chromanet_points`,
+    `chromanet_conv`, or the name of a published network."""
     space: Literal["reference", "any", "srgb", "native"] = "reference"
     """One of "reference", "any" (simulated sensors), "srgb" (rendered photographs) and "native" (one camera's RGB)."""
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0

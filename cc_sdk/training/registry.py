@@ -6,10 +6,12 @@ from cc_sdk.training.chromanet_map import CHROMANET_MAP
 from cc_sdk.training.method import Method
 from cc_sdk.training.published.patch_networks import BIANCO_CNN, MULTIRES_CNN
 from cc_sdk.training.published.pooling_networks import MAX_POOLING, MIXED_POOLING, MIXED_POOLING_CONV
+from cc_sdk.training.raspberry_pi.method import CHROMANET_PI
 
 METHODS: dict[str, Method] = {
     "chromanet": CHROMANET,
     "chromanet_photo": CHROMANET_PHOTO,
+    "chromanet_pi": CHROMANET_PI,
     "chromanet_map": CHROMANET_MAP,
     "chromanet_views": CHROMANET_VIEWS,
     "chromanet_points": CHROMANET_POINTS,

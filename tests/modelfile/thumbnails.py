@@ -8,7 +8,7 @@ from cc_sdk.modelfile import load_model
 from cc_sdk.modelfile.zoo import zoo_folder
 
 FAR_CAMERA = "sony_imx135"
-CHROMANETS = ("chromanet", "chromanet_uncalibrated", "chromanet_srgb")
+CHROMANETS = ("chromanet", "chromanet_uncalibrated", "chromanet_srgb", "chromanet_pi")
 
 
 def camera_for(name):

@@ -80,6 +80,18 @@ def test_clipped_zones_are_left_out_and_no_frame_leaves_the_curve(tmp_path):
     assert black == white == pytest.approx(6504, abs=200)
 
 
+@pytest.mark.parametrize(("model", "reads_lux"), [([], True), (["--model", "chromanet"], False)])
+def test_a_warm_bulb_is_answered_below_the_curve_and_only_the_default_reads_lux(tmp_path, model, reads_lux):
+    (tmp_path / "imx708.json").write_text(json.dumps(stock_tunings()["pisp/imx708"]))
+    content, document = exported(tmp_path / "imx708.json", tmp_path, *model)
+    # The curve starts at 2964 K. Its first segment, extended, has this white at 2600 K.
+    greys = np.random.default_rng(0).uniform(0.05, 0.6, (32, 32, 1))
+    zones = rendered(tuning_blocks(document)["rpi.nn.awb"], greys * (0.82, 1, 0.252))
+    dim, unknown, bright = run_libcamera_model(content, np.array([zones] * 3), [30, 400, 20000])
+    assert max(dim, unknown) < 2850
+    assert (dim != bright) == reads_lux
+
+
 @pytest.mark.parametrize("kelvin", [2300, 2600, 9000])
 def test_the_answer_covers_the_modes_on_the_curves_extensions(tmp_path, kelvin):
     modes = {"auto": {"lo": 2500, "hi": 8000}, "candle": {"lo": 2200, "hi": 2500}, "shade": {"lo": 7000, "hi": 9500}}
