@@ -115,7 +115,6 @@ def estimates():
     others = {
         "an 8-bit photograph": partial(cc_sdk.estimate_illuminant, photograph(USUAL)),
         "32 x 32 statistics": lambda: estimator(Frame.from_statistics(zones, np.ones((32, 32)))),
-        "Bayer, by `Tracker.update`": partial(cc_sdk.Tracker(estimator).update, frame),
         "Bayer, by `estimate_illuminant`": partial(cc_sdk.estimate_illuminant, frame, CAMERA),
         "Bayer, by `chromanet_large`": partial(cc_sdk.Estimator("chromanet_large", CAMERA), frame),
         "Bayer, by `estimate_light_map`": partial(cc_sdk.estimate_light_map, frame, CAMERA),

@@ -12,7 +12,7 @@ import numpy as np
 from cc_sdk.cli.batch import describe, progress
 from cc_sdk.cli.light_options import LightSource
 from cc_sdk.correction.amount import with_amount
-from cc_sdk.correction.yuv import correct_in_place
+from cc_sdk.correction.yuv import write_corrected
 from cc_sdk.errors import CCError
 from cc_sdk.estimation.estimate import Estimate
 from cc_sdk.estimation.tracking.tracker import Tracker
@@ -115,7 +115,7 @@ class VideoBalancer:
         def balance(each: VideoFrame) -> Estimate:
             frame = self.lights.estimator.resolve(each.frame)
             light = self.lights(frame) if self.lights.shared else tracker.update(frame, each.time_s)
-            correct_in_place(frame, with_amount(light, self.amount), frame.pixels)
+            write_corrected(frame, with_amount(light, self.amount), frame.pixels, frame.pixels)
             return light
 
         return balance

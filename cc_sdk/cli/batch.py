@@ -15,6 +15,7 @@ from cc_sdk.errors import CCError, memory_message
 from cc_sdk.estimation.estimate import Estimate
 from cc_sdk.estimation.estimator import Estimator
 from cc_sdk.frames import HEADERLESS_SUFFIXES, IMAGE_SUFFIXES, Frame
+from cc_sdk.frames.readers.video_files import VIDEO_SUFFIXES
 from cc_sdk.packages import needing_packages
 
 # These lie beside pictures and are none. Any other file that is left out is named.
@@ -99,6 +100,8 @@ def _search(top: Path, suffixes: frozenset[str], recursive: bool, skipped_folder
                 yield path
             elif suffix in HEADERLESS_SUFFIXES:
                 reason = "For a headerless file, pass --size and its layout."
+            elif suffix in VIDEO_SUFFIXES:
+                reason = "A video is read only when it is named."
             elif suffix not in _COMPANION_SUFFIXES:
                 reason = "Files of this type are not read."
             if reason:
@@ -126,9 +129,9 @@ def for_each_file(work: Work, tasks: Sequence[Task], jobs: int | None) -> None:
 
 
 @contextmanager
-def progress(items: Iterable[Any], total: int, unit: str) -> Iterator[tuple[Iterable[Any], Callable[[], Any]]]:
+def progress(items: Iterable[Any], total: int | None, unit: str) -> Iterator[tuple[Iterable[Any], Callable[[], Any]]]:
     """The items behind a bar, if there is a terminal to show it, and a context in which to print."""
-    if total < 2 or not (sys.stderr and sys.stderr.isatty()):
+    if total in (0, 1) or not (sys.stderr and sys.stderr.isatty()):
         yield items, nullcontext
         return
     from tqdm import tqdm

@@ -4,10 +4,13 @@ import csv
 import io
 import json
 import math
+import shutil
+import tempfile
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, BinaryIO
 
 import click
 import numpy as np
@@ -17,7 +20,7 @@ from cc_sdk.cli.batch import list_files, progress
 from cc_sdk.errors import CCError
 from cc_sdk.estimation.estimate import Estimate
 from cc_sdk.estimation.tracking.tracker import Tracker
-from cc_sdk.files import Inputs, write_together
+from cc_sdk.files import Inputs, partial_beside, write_streamed, write_together
 from cc_sdk.frames import Frame
 from cc_sdk.frames.readers.reading import naming_errors
 from cc_sdk.frames.readers.sequences import by_number, count_frames, is_numbered_series, read_frames
@@ -64,25 +67,33 @@ def track(
     for output in filter(None, (table, plot)):
         inputs.refuse_to_overwrite(output)
 
-    with _timed_frames(files, reading, fps) as (frames, total), progress(frames, total, "frame") as (shown, _):
-        rows = list(_rows(shown, tracker))
-    text = "".join(json.dumps(row) + "\n" for row in rows) if as_json else _csv(rows)
-    contents = {table: text.encode(errors="surrogateescape")} if table else {}
-    if plot:
-        contents[plot] = _plot(rows, file_format)
-    write_together(contents)
-    if not table:
-        click.echo(text, nl=False)
-    written = " and ".join(map(str, contents)) or "no plot; for one, pass --plot or --output"
-    converged = sum(row["converged"] for row in rows)
-    length_s = rows[-1]["time_s"] * len(rows) / (len(rows) - 1) if len(rows) > 1 else 1 / fps
-    click.echo(f"Converged on {converged} of {len(rows)} frames ({length_s:.1f} s). Wrote {written}.", err=not table)
+    # The table waits on disk, so that a long recording takes little memory and a failed run prints no rows.
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="surrogateescape", newline="") as text:
+        with _timed_frames(files, reading, fps) as (frames, total), progress(frames, total, "frame") as (shown, _):
+            columns = _write_rows(_rows(shown, tracker), text, as_json)
+        picture = {plot: _plot(columns, file_format)} if plot else {}
+        text.seek(0)
+
+        def write_both(file: BinaryIO) -> None:
+            shutil.copyfileobj(text.buffer, file)
+            write_together(picture)
+
+        if table:
+            write_streamed(table, partial_beside(table), write_both, may_replace=True)
+        else:
+            write_together(picture)
+            for line in text:
+                click.echo(line, nl=False)
+    written = " and ".join(map(str, filter(None, (table, plot)))) or "no plot; for one, pass --plot or --output"
+    count, converged = len(columns["time_s"]), round(sum(columns["converged"]))
+    length_s = columns["time_s"][-1] * count / (count - 1) if count > 1 else 1 / fps
+    click.echo(f"Converged on {converged} of {count} frames ({length_s:.1f} s). Wrote {written}.", err=not table)
 
 
 @contextmanager
 def _timed_frames(
     files: Sequence[Path], reading: dict[str, Any], fps: float
-) -> Iterator[tuple[Iterator[_TimedFrame], int]]:
+) -> Iterator[tuple[Iterator[_TimedFrame], int | None]]:
     """The frames, and about how many they are. A video has times of its own."""
     if is_video(path := files[0]):
         with naming_errors(path), opened_video(path) as video:
@@ -119,12 +130,19 @@ def _light(estimate: Estimate | None) -> Row:
     return dict(zip(("red_gain", "blue_gain", "cct_kelvin", "duv"), values, strict=True))
 
 
-def _csv(rows: list[Row]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(rows[0])
-    writer.writerows([_cell(name, value) for name, value in row.items()] for row in rows)
-    return text.getvalue()
+def _write_rows(rows: Iterable[Row], text: IO[str], as_json: bool) -> dict[str, Sequence[float]]:
+    """Returns the columns that are plotted, with NaN for an empty cell."""
+    names = ("time_s", "converged", "fallback", *_PANELS, *(f"unfiltered_{name}" for name in _PANELS))
+    columns, writer = {name: array("f") for name in names}, csv.writer(text, lineterminator="\n")
+    for row in rows:
+        if as_json:
+            text.write(json.dumps(row) + "\n")
+        else:
+            writer.writerows([list(row)] * (row["frame"] == 0) + [[_cell(*each) for each in row.items()]])
+        for name, column in columns.items():
+            value = bool(row[name]) if name == "fallback" else row[name]
+            column.append(math.nan if value is None else value)
+    return dict(columns)
 
 
 def _cell(name: str, value: Any) -> Any:
@@ -136,14 +154,14 @@ def _cell(name: str, value: Any) -> Any:
     return int(value) if isinstance(value, bool) else value
 
 
-def _plot(rows: list[Row], file_format: str | None) -> bytes:
+def _plot(columns: dict[str, Sequence[float]], file_format: str | None) -> bytes:
     from matplotlib.figure import Figure
 
     def column(name: str) -> np.ndarray:
-        return np.array([math.nan if row[name] is None else row[name] for row in rows], float)
+        return np.asarray(columns[name])
 
     panels = {name: style for name, style in _PANELS.items() if np.isfinite(column(name)).any()}
-    time_s, has_no_signal = column("time_s"), np.array([bool(row["fallback"]) for row in rows])
+    time_s, has_no_signal = column("time_s"), column("fallback") == 1
     bands = {"not converged": (column("converged") == 0, "#f6e3a8"), "no signal": (has_no_signal, "0.85")}
     figure = Figure(figsize=(10, 0.6 + 2 * len(panels)), layout="constrained")
     all_axes = figure.subplots(len(panels), sharex=True)

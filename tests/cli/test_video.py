@@ -1,6 +1,7 @@
 """Video files through `balance` and `estimate --track`. PyAV makes them, and reads the results back."""
 
 import csv
+import sys
 from fractions import Fraction
 from pathlib import Path
 
@@ -180,3 +181,10 @@ def test_a_yuv_dump_is_tracked_and_balanced_by_its_formats_name():
     assert len(run(f"estimate --track all.yuv {layout} --json").stdout.splitlines()) == len(TIMES)
     assert run(f"balance one.yuv {layout} -o one.png").exit_code == 0
     assert cast_deg(frames_of("one.png")[0]) < 3
+
+
+def test_without_pyav_the_error_names_the_extra(monkeypatch):
+    write_clip("a.mp4", times=TIMES[:2])
+    monkeypatch.setitem(sys.modules, "av", None)
+    for arguments in ("balance a.mp4 -o b.mp4", "estimate --track a.mp4"):
+        assert "pip install 'cc-sdk[video]'" in run(arguments).stderr

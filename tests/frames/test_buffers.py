@@ -4,7 +4,17 @@ import cv2
 import numpy as np
 import pytest
 
-from cc_sdk import CCError, Estimator, Frame, apply_von_kries, estimate_illuminant, make_thumbnail, read_frame, render
+from cc_sdk import (
+    CCError,
+    Estimator,
+    Frame,
+    apply_von_kries,
+    estimate_illuminant,
+    estimate_light_map,
+    make_thumbnail,
+    read_frame,
+    render,
+)
 from cc_sdk.color import angle_deg, linear_to_srgb
 from cc_sdk.frames.buffers.pixel_formats import PIXEL_FORMATS
 from tests.frames.scenes import LIGHT, codes, mosaic_of, packed, scene
@@ -141,6 +151,14 @@ def test_padding_stays_and_a_buffer_can_be_corrected_in_place(name):
     whole = apply_von_kries(Frame.from_buffer(wide, 128, 96, name), (1.3, 1, 0.6))
     found, before, after = (cv2.cvtColor(each, OPENCV_YUV[name]) for each in (data, wide, whole))
     np.testing.assert_array_equal(found, np.hstack([after[:, :96], before[:, 96:]]))
+
+
+def test_a_light_map_corrects_yuv_as_it_does_rgb():
+    picture = np.hstack([photograph((1.4, 1, 0.5)), photograph((0.7, 1, 1.4))])
+    frame = Frame.from_buffer(yuv_of(picture, "NV12"), 256, 96, "NV12")
+    lights = estimate_light_map(frame)
+    found = cv2.cvtColor(apply_von_kries(frame, lights), OPENCV_YUV["NV12"])
+    assert np.abs(found.astype(int) - render(frame, lights)).mean() < 1
 
 
 def test_no_amount_changes_no_byte():

@@ -50,9 +50,10 @@ class Video(NamedTuple):
     stream: "av.VideoStream"
 
     @property
-    def frame_count(self) -> int:
-        """As the file states it, or as its length suggests. 0 if it has neither."""
-        return self.stream.frames or round((self.container.duration or 0) / 1e6 * (self.stream.guessed_rate or 0))
+    def frame_count(self) -> int | None:
+        """As the file states it, or as its length suggests. None if it has neither."""
+        length_s = (self.container.duration or 0) / 1e6
+        return self.stream.frames or round(length_s * (self.stream.guessed_rate or 0)) or None
 
     def frames(self, other_packet: Callable[["av.Packet"], None] | None = None) -> Iterator[VideoFrame]:
         """Each frame in turn. Packets of the other streams go to `other_packet` as they are met."""
