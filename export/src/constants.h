@@ -176,7 +176,7 @@
 #define NOVELTY_POWER 6
 #define MOST_NOVELTY 2.0
 #define SCATTER_AS_TEXTURE 2.0
-#define LIGHT_NOVELTY 0.15
+#define LIGHT_NOVELTY 0.12
 #define CAMERA_NOVELTY 0.01
 #define SPENDING_S 0.25
 #define DUE_NOVELTY 0.1
@@ -190,6 +190,7 @@
 #define LEAST_ERROR_DEG 0.5
 #define MOST_ERROR_DEG 180.0
 #define GLIDE_S 0.025
+#define SURER_NOVELTY 0.5
 #define EASING_S 0.3
 #define ARRIVED_DEG 0.3
 #define AT_REST 0.0001

@@ -141,6 +141,7 @@ static void start(cc_tracker *tracker, cc_chroma light, double error_deg)
 static void correct(cc_tracker *tracker, cc_chroma light, double error_deg)
 {
     double interval_s = tracker->look.interval_s, error_variance = error_deg * error_deg;
+    tracker->novelty = fmax(tracker->novelty, SURER_NOVELTY - error_variance / (VIEW_WEIGHT * tracker->variance));
     double spent = tracker->novelty * share_of(tracker->since_estimate_s + interval_s, SPENDING_S);
     if (tracker->novelty - spent < 2 * DUE_NOVELTY)
         spent = tracker->novelty;

@@ -68,6 +68,13 @@ def test_the_light_of_the_next_room_is_taken_from_the_model(frames, expected_err
     assert angle_deg(follow(both[:, left : left + 128] for left in lefts)[-1], TUNGSTEN) < 2 * expected_errors
 
 
+def test_an_object_that_misled_the_first_estimates_is_forgotten_once_it_has_left():
+    tracker = Tracker(Scripted(7))
+    assert angle_deg(follow([with_shirt(ROOM, 0.5) * DAY] * 45, tracker=tracker)[-1], DAY) > 10
+    tracker.estimator.error_deg = 2
+    assert angle_deg(follow([ROOM * DAY] * 75, tracker=tracker)[-1], DAY) < 2
+
+
 def test_a_plain_wall_of_another_colour_is_not_taken_for_a_change_of_light():
     walls = np.hstack([np.full((96, 128, 3), 0.2), np.full((96, 128, 3), (0.3, 0.2, 0.1))]) * DAY
     tracker = Tracker(Scripted())

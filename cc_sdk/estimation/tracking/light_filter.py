@@ -30,9 +30,11 @@ NEW_VIEW, NOVELTY_POWER, MOST_NOVELTY = 0.5, 6, 2.0
 # Chroma that changes unevenly, as under a second lamp, counts like this many times as much change of texture.
 SCATTER_AS_TEXTURE = 2.0
 # The novelty of a unit change of light. It lets the network correct one that was measured wrongly.
-LIGHT_NOVELTY = 0.15
+LIGHT_NOVELTY = 0.12
 # That of a change of camera: too little to see, but a stream whose camera changes on every frame still follows.
 CAMERA_NOVELTY = 0.01
+# The most that a view gains when its estimate is far surer than the filter, as after a misleading object has left.
+SURER_NOVELTY = 0.5
 # Estimates use up novelty with this time constant. One is due when it would use this much, or after this long.
 SPENDING_S, DUE_NOVELTY, DUE_S = 0.25, 0.1, 0.99
 # Errors on views of one place are alike, so a view's estimates count as this much of an independent one.
@@ -123,6 +125,7 @@ class LightFilter:
             return
         self._is_sure |= error_deg < DOUBTFUL_DEG
         self.take(look)
+        self._novelty = max(self._novelty, SURER_NOVELTY - error_deg**2 / (VIEW_WEIGHT * self._variance))
         spent = self._novelty * _share(self._since_estimate_s + interval_s, SPENDING_S)
         # A remainder would wait for the next estimate, and let that take in whatever has entered the view by then.
         if self._novelty - spent < 2 * DUE_NOVELTY:
