@@ -2,7 +2,7 @@
 
     python benchmarks/video_speed.py
 
-Times are CPU time on one thread. The calls that are compared take turns, and each frame's time is the median of five
+Times are CPU time on one thread. The calls that are compared take turns, and each frame's time is the median of 15
 runs through the clip.
 """
 
@@ -17,7 +17,7 @@ import numpy as np
 
 import cc_sdk
 
-WIDTH, HEIGHT, FRAMES, RUNS = 1920, 1080, 150, 5
+WIDTH, HEIGHT, FRAMES, RUNS = 1920, 1080, 150, 15
 SAMPLE = cc_sdk.read_frame(Path(__file__).parents[1] / "examples/sample.dng")
 
 
@@ -49,11 +49,11 @@ def tracking():
         "NV12, 1080p": cc_sdk.Frame.from_buffer(nv12((1.3, 1, 0.6)), WIDTH, HEIGHT, "NV12"),
     }
     estimator = cc_sdk.Estimator()
-    print("| Steady view | Estimate | Tracked, mean | worst frame |\n|---|---|---|---|")
+    print("| Steady view | Estimate | Tracked frame | Mean ratio | Worst frame's ratio |\n|---|---|---|---|---|")
     for name, frame in frames.items():
         estimated, tracked = times_ms(lambda: (estimator, cc_sdk.Tracker(estimator).update), [frame] * FRAMES).T
-        cells = (f"{ms:.2f} ms ({ms / np.median(estimated):.2f}) |" for ms in (tracked.mean(), tracked.max()))
-        print(f"| {name} | {np.median(estimated):.2f} ms |", *cells)
+        mean, worst = tracked.mean() / estimated.mean(), (tracked / estimated).max()
+        print(f"| {name} | {estimated.mean():.2f} ms | {tracked.mean():.2f} ms | {mean:.2f} | {worst:.2f} |")
 
 
 def balancing():
