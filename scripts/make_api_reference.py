@@ -39,6 +39,7 @@ SECTIONS = {
         "cc_sdk.training.chromanet": "Network",
         "cc_sdk.training.augmentation": "Augmentation",
         "cc_sdk.training.photographs.pictures": "Photographs",
+        "cc_sdk.training.raspberry_pi.batches": "Zones",
         "cc_sdk.training.mixed_scenes": "Mixing",
         "cc_sdk.training.rprop": "Rprop",
     },
@@ -50,7 +51,7 @@ INTERNAL = {
     "highest_black span dtype_white from_codes restated window",
     "ModelRecord": "from_json seeing_clipped",
     "SensorMode": "positions",
-    "ShadingTables": "from_dict",
+    "ShadingTables": "from_dict colors_at",
 }
 HEAD = """# Python API
 

@@ -62,10 +62,11 @@ class SensorMode:
 class ShadingTables:
     """A tuning file's lens shading: gains at the centres of cells that tile the whole sensor.
 
-    They are read as libcamera reads them. The grid is 32 x 32 on a Pi 5 and 16 x 12 before, flat in its outer half
-    cell. `calibrations_Cr` and `_Cb` are blended linearly in kelvin, and their ends hold. A crop is taken from the
-    flipped tables. Each colour table is divided by its least cell within the crop, then multiplied by `luminance_lut`,
-    or by the curve for `corner_strength`. The ISP's adaptive step, which moves a cell by up to 5 %, is left out.
+    They are read as libcamera reads them. The grid is 32 x 32 on a Pi 5 and 16 x 12 on earlier models, and gains are
+    constant beyond the outer centres. `calibrations_Cr` and `_Cb` are interpolated linearly in kelvin, and never
+    extrapolated. The tables are flipped before they are cropped. Each colour table is divided by its smallest cell in
+    the crop, then multiplied by `luminance_lut`, or by the curve for `corner_strength`. The ISP's adaptive correction,
+    which changes a cell by up to 5 %, is left out.
     """
 
     kelvin: np.ndarray
@@ -87,8 +88,8 @@ class ShadingTables:
     def gains(self, kelvin: float, mode: SensorMode | None = None) -> np.ndarray:
         """The (rows, columns, 3) float32 map for a light of this temperature, as `Frame` takes one.
 
-        Its colour is the ISP's, so white-balance gains for the corrected frame are the ISP's too. It evens out all of
-        the fall in brightness, where the ISP stops at `luminance_strength`.
+        It corrects colour as the ISP does, so white-balance gains for the corrected frame also suit the ISP. It removes
+        all vignetting, whereas the ISP removes only the share `luminance_strength`.
         """
         at_centres, at_nodes, luminance = self._resampled(mode or SensorMode())
         # libcamera scales each colour's table so that its least cell within the crop is 1.

@@ -114,10 +114,10 @@ class Estimator:
         return Estimate(rgb, model.name, camera, expected_error_deg, fallback, reading)
 
     def resolve(self, img: ImageLike, **options: Unpack[ReadingOptions]) -> ResolvedFrame:
-        """Read an image as this estimator would, with the options of a call but for `mask`.
+        """Read an image as this estimator would, with any option of a call except `mask`.
 
         Pass the result to the estimator and then to the correction, and the image is opened, sampled and checked only
-        once, as in `white_balance`. It holds for one picture, so resolve a buffer again after it has been refilled.
+        once, as in `white_balance`. It is valid for one picture, so resolve a buffer again after it has been refilled.
         """
         choice = self._choice
         is_raw = choice.takes_raw_data or self._given_camera is not None
@@ -174,13 +174,13 @@ def estimate_illuminant(
     """Estimate the colour of the light in a frame. Recent models and cameras stay loaded between calls.
 
     Args:
-        img: An (H, W, 3) array, a `Frame`, a Pillow image, or a file: its path, its bytes, or itself open for reading.
-            An ISP's zone means, down to 16 x 12, are an array like any other.
+        img: An (H, W, 3) array, a `Frame`, a Pillow image, a path, a file's bytes or an open file.
+            The array may be an ISP's grid of mean colours, as small as 16 x 12.
         camera: A `Camera`, a built-in name, a profile or a calibration file. It overrides the camera that a file
             carries.
-        model: A name from `cc-sdk models`, or an exported .tflite or .onnx file. By default, the weights that suit the
+        model: A name from `cc-sdk models`, or an exported .tflite or .onnx file. By default it is chosen to suit the
             frame.
-        black_level: The value of no light, in the pixels' own units. It overrides the frame's.
+        black_level: The pixel value that means no light. It overrides the frame's.
         white_level: The value at which the sensor clips, black included. It overrides the frame's.
         mask: A boolean (H, W) array, True where a pixel may be used.
         encoding: "linear" for sensor data, or "srgb" for a finished photograph. By default 8-bit RGB is a photograph,

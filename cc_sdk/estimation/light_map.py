@@ -35,8 +35,8 @@ class IspGrid(NamedTuple):
 class LightMap:
     """The colour of the light across a frame. `np.asarray(lights)` is `rgb`.
 
-    `estimate_light_map` makes one, or you may wrap a map of your own, of any size. It fits the same view at any size,
-    but not a crop. A correction interpolates its gains bilinearly between the cells' centres, times any lens shading.
+    `estimate_light_map` makes one, or you may wrap a map of your own, of any size. It applies to a resized frame,
+    but not to a crop. A correction interpolates its gains bilinearly between the cells' centres, on top of any shading.
     In raw data green is left as it is, and in a photograph a grey keeps its luminance.
 
     Examples:
@@ -103,12 +103,12 @@ class LightMap:
         )
 
     def upright(self, orientation: int) -> Self:
-        """The map of the frame after it is turned as this EXIF code asks."""
+        """The map for the frame after it has been turned upright according to this EXIF orientation."""
         shape = self.frame_shape and upright_view(np.broadcast_to(0, self.frame_shape), orientation).shape
         return replace(self, rgb=upright_view(self.rgb, orientation), frame_shape=shape)
 
     def to_isp_grid(self, rows: int | None = None, columns: int | None = None) -> IspGrid:
-        """The map as white-balance gains and a shading table of this size. Multiply the lens's own table into that.
+        """The map as white-balance gains and a shading table of this size. Multiply that by the lens's own table.
 
         By default the table has a node at every half cell, which keeps all detail. A coarser one averages the cells
         around each node.

@@ -47,7 +47,7 @@ def estimate_light_map(
 ) -> LightMap:
     """Estimate the light at each place of a frame. The options are those of `estimate_illuminant`.
 
-    `model` makes the one estimate. If it is an exported light-map network, it makes the map too.
+    `model` makes the global estimate. If it is an exported light-map network, it makes the map too.
 
     Masked, black and clipped cells take their neighbours' light.
 

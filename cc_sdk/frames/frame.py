@@ -75,7 +75,7 @@ class Frame:
     file, if there are any. A finished photograph takes no map.
     """
     sensor_mode: SensorMode | None = None
-    """The crop and flips that a camera's shading tables are to follow."""
+    """The sensor's crop and flips, which say where the frame lies in the camera's shading tables."""
     curve: InitVar[ArrayLike | None] = None
     """For an HDR sensor's companded codes, the curve back to linear values.
 
@@ -88,7 +88,7 @@ class Frame:
     is_black_assumed: bool = False
     """Whether black is 0 only because a file did not state it."""
     balance: np.ndarray | None = None
-    """White-balance gains that a DNG's pixels have in them. `camera` has them too."""
+    """White-balance gains that were already applied to a DNG's pixels. `camera` is adjusted to match."""
     may_be_balanced: bool = False
     """Whether a DNG's tags leave it open if its pixels have had white-balance gains."""
 

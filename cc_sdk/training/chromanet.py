@@ -48,14 +48,14 @@ class Network(Options, frozen=True, kw_only=True):
     side: Annotated[int, Meta(ge=16, multiple_of=8)] = 48
     """The input's height and width."""
     widths: tuple[Count, Count, Count] = (32, 64, 64)
-    """The channels of the points, the cells and the scene's context."""
+    """The number of channels for each block of 2 x 2 pixels, for each cell, and for the global context."""
     texture: bool = True
-    """False leaves only the points' own colours as features."""
+    """False leaves only each block's own colour as its features."""
     members: Count = 1
-    """For `chromanet_views`: how many networks. Each learns from single views, by its own loss."""
+    """For `chromanet_views`: the number of networks in the ensemble. Each has its own loss."""
     unseen_error_deg: NonNegative = 0.0
-    """What an unseen camera's profile adds to each error, in quadrature. With 20 or more validation scenes, the
-    expected error is scaled to match the mean of the result."""
+    """An allowance for an unseen camera's profile, added in quadrature to each validation error. With 20 or more
+    validation scenes, the expected error is calibrated to the mean of the results."""
 
 
 def _build(builder: Callable[..., keras.Model], recipe: Recipe, dtype: str) -> keras.Model:

@@ -35,20 +35,21 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 
 
 class Stage(Options, frozen=True, kw_only=True):
-    """One run of an optimizer. The loss is the distance between the unit-length estimate and label."""
+    """One stage of training. The loss is the distance between the estimate and the label, both at unit length."""
 
     name: str = "image"
-    """What is fitted. Architectures that train in several stages say which names they know."""
+    """Unique within the recipe. "steady" adds a chromanet's `agreement` loss. `multires_cnn` and `bianco_cnn` have the
+    stages "patch", "mean" and "median"."""
     steps: Count
     batch_size: Count = 64
     optimizer: Literal["adamw", "muon", "rprop"] = "adamw"
-    """"adamw" and "muon" warm up for 100 steps and then follow a cosine. "rprop" is `Rprop`."""
+    """"adamw" and "muon" warm up for 100 steps and then decay along a cosine. "rprop" is `Rprop`."""
     learning_rate: Annotated[float, Meta(gt=0)] = 1e-3
     weight_decay: NonNegative = 0.0
     validate_every: Count = 500
     """In steps. Each validation also writes a checkpoint."""
     patience: Count | None = None
-    """Stop after this many validations without a gain."""
+    """Stop after this many validations without improvement."""
     keep: Literal["best", "last"] = "best"
     """Which weights to keep. With "last", validation chooses nothing, so its error is a fair figure."""
 
@@ -57,7 +58,7 @@ class Recipe(Options, frozen=True, kw_only=True):
     """The keys of a recipe's TOML file. A misspelt key is an error."""
 
     format_version: int
-    """3. Earlier ones are read with their own defaults: `chromanet` is `chromanet_conv` in format 1 and
+    """It is 3. Earlier recipes keep their own defaults, and their `chromanet` means `chromanet_conv` in format 1 and
     `chromanet_points` in format 2. Those two networks need operators that some runtimes lack."""
     name: str
     architecture: str
@@ -69,12 +70,13 @@ class Recipe(Options, frozen=True, kw_only=True):
     image_size: tuple[Count, Count] = (64, 64)
     """The height and width at which training images are loaded."""
     start_from: str | None = None
-    """A zoo name or a .keras file to fine-tune. A zoo recipe's is dropped if `--set` changes the architecture, widths,
-    texture or space. Fine-tuning keeps the architecture of its weights, but an ensemble needs its own recipe."""
+    """A shipped model or a .keras file to fine-tune. A shipped recipe trains from scratch instead if `--set` changes
+    the architecture, widths, texture or space. Fine-tuning keeps the starting weights' architecture, but an ensemble
+    needs its own recipe."""
     network: dict[str, Any] = {}
-    """The architecture's own options, such as `Network`."""
+    """The architecture's options. `Network` lists those of the chromanets."""
     augmentation: dict[str, Any] = {}
-    """Likewise, such as `Augmentation`."""
+    """The options for the training images. See `Augmentation`, `Photographs` and `Mixing`."""
     stages: Annotated[tuple[Stage, ...], Meta(min_length=1)]
     """Each `[[stages]]` table is a `Stage`."""
 

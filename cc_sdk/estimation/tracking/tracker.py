@@ -33,8 +33,8 @@ class Tracker:
     """Follows the light through one stream of frames.
 
     It compares a small thumbnail of each frame with an earlier one. A change of light is followed at once, and an
-    object that enters the view is not. The estimator corrects the result as far as the view is new, so on a steady view
-    it runs only once a second. The output keeps to the estimator's controls.
+    object that enters the view is not. The model's estimate counts in proportion to how much of the view is new, and
+    on a steady view the model runs only once a second. The estimator's controls apply to the output.
 
     If the frames change from one camera to another, the light is carried over. If they change in kind, such as from raw
     data to photographs, the tracker starts afresh. Only the pixels of the first frame with signal are checked.
@@ -69,7 +69,7 @@ class Tracker:
 
     @property
     def speed(self) -> float:
-        """Divides all of the filter's times."""
+        """How fast the output follows the light, where 1 is the default."""
         return self._speed
 
     @speed.setter
@@ -125,8 +125,8 @@ class Tracker:
     ) -> Estimate:
         """The tracked light, with the `expected_error_deg` of the latest estimate. The options are the Estimator's.
 
-        Timestamps never fall; without them, calls are 1/30 s apart. A frame with no usable signal gives the last light
-        again, or daylight before the first, with `fallback` set.
+        Timestamps must not decrease. Without them, calls are taken to be 1/30 s apart. A frame with no usable signal
+        gives the last light again, or daylight if there is none yet, with `fallback` set.
         """
         interval_s = self._interval_to(timestamp_s)
         self._was_estimated, self._shading = False, frame_options.get("shading")

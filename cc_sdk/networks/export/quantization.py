@@ -69,6 +69,9 @@ def calibration_images(images: np.ndarray) -> np.ndarray:
     size = images.shape[2:0:-1]
     smooth = [cv2.GaussianBlur(image, (0, 0), 1) * (image > 0) for image in images]
     patches = [cv2.resize(image[::6, ::6], size, interpolation=cv2.INTER_NEAREST) for image in images]
+    for place, image in enumerate(patches[::4]):
+        # A saturated colour can lie outside the network's space, which leaves its red or blue at 0.
+        image[:8, :8, 2 * (place % 2)] = 0
     return np.concatenate([images, smooth, patches])
 
 
