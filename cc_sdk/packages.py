@@ -15,7 +15,6 @@ PIP_NAMES = {
     "scipy": "'cc-sdk[datasets]'",
     "yaml": "pyyaml",
     "ai_edge_litert": "ai-edge-litert",
-    "av": "'cc-sdk[video]'",
     "png": "pypng",
     "pillow_heif": "'cc-sdk[heic]'",
     "av": "'cc-sdk[video]'",
