@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/arm_instructions.py [--bundle DIR] [--formats RAW10,...] [--by-function N]
 
-Each figure is the largest over three exposures of one scene, since each takes its own way through the library.
+Each figure is the largest over four exposures of one scene, since each takes its own way through the library.
 """
 
 import argparse
@@ -42,7 +42,9 @@ FORMATS = {
     "quad_Bayer16": ("CC_BAYER16", 16, 2),
 }
 # The scene's brightest parts, and the level at which the sensor clips, as shares of the stated white.
-EXPOSURES = {"bright": (0.9, 1), "clipping under white": (2, 0.95), "dim": (0.03, 1)}
+EXPOSURES = {"bright": (0.9, 1), "clipping under white": (2, 0.95), "dim": (0.03, 1), "night": (0.01, 1)}
+# At night the sensor adds read noise of this share of its white, and one pixel in 2,000 is hot.
+READ_NOISE, HOT_SHARE = 0.002, 0.0005
 LIGHT = (0.5, 1, 0.65)
 
 
@@ -58,7 +60,12 @@ def stored(linear, c_format, bits, block, exposure):
         rows, columns = np.ogrid[: len(linear), : linear.shape[1]]
         linear = linear[rows, columns, rows // block % 2 + columns // block % 2]
     (top, clip), black, white = exposure, 2 ** (bits - 4), 2**bits - 1
-    codes = np.rint(black + (white - black) * np.minimum(linear * (top / linear.max()), clip)).astype("<u2")
+    signal = linear * (top / linear.max())
+    if exposure == EXPOSURES["night"]:
+        rng = np.random.default_rng(0)
+        signal += READ_NOISE * rng.standard_normal(signal.shape, "f4")
+        signal += 0.5 * (rng.random(signal.shape, "f4") < HOT_SHARE)
+    codes = np.rint(black + (white - black) * np.minimum(signal, clip)).astype("<u2")
     return packed(codes, c_format, bits), black, white
 
 

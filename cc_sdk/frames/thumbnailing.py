@@ -13,6 +13,7 @@ from cc_sdk.frames.mipi import require_positive_integers
 from cc_sdk.frames.resolving import ImageLike, ResolvedFrame, resolve
 from cc_sdk.frames.thumbnail.averaging import cell_means, in_linear_srgb
 from cc_sdk.frames.thumbnail.clipping import clip_level
+from cc_sdk.frames.thumbnail.darkness import lit_cell_means
 from cc_sdk.frames.thumbnail.sampling import SAMPLES_PER_AXIS, Samples, sample_frame
 from cc_sdk.frames.thumbnail.selection import box_of_small_selection
 
@@ -59,6 +60,15 @@ def make_thumbnail(
     6. Negative cells become 0, and all are divided by white minus the largest black level or, with no white stated, by
        their maximum. Shading gains can take a cell over 1.
 
+    Linear sensor data also lose what the sensor adds in the dark. Their noise level is the geometric mean of the peaks
+    between 0 and a tenth of white, over the units in every fourth row and column whose first green is not above 0
+    (for quad Bayer, its first green block). It is 0 if there are fewer than 8 such units, or under 1 % of those read.
+
+    - Before step 5, a unit has a hot pixel and is dropped if its peak is over 4 times each of these: the mean of its
+      other values, the noise level, the peak of the unit above, and the peaks of two of its other three neighbours.
+    - After step 5, a cell is unlit and becomes 0 if under 73 % of its weight has peaks above 1.7 times the noise
+      level, and its largest channel is under half of the largest in any cell.
+
     If a mask keeps under a tenth of a frame, such as a grey card, the box around it is sampled instead. A black level
     left in is then looked for in the whole frame.
 
@@ -101,7 +111,8 @@ def thumbnail_of(
     if frame.encoding == "srgb":
         cells, white = cell_means(*in_linear_srgb(frame, rgb, usable, keep_clipped), size), 1.0
     else:
-        cells = cell_means(rgb, usable, size)
+        is_raw = frame.encoding == "linear"
+        cells = lit_cell_means(frame, samples, rgb, usable, size) if is_raw else cell_means(rgb, usable, size)
         brightest = cells.max(axis=(1, 2)).tolist()
         white = frame.span or max(brightest) or 1.0
         if fallback is None and not all(each > 0 for each in brightest):

@@ -3,20 +3,22 @@
 #include "internal.h"
 
 /* The run that was read last, with its shading applied. For each of its columns, it keeps each site's gain on the
- * two rows of the map's nodes that the run lies between. */
+ * two rows of the map's nodes that the run lies between, and the peaks from before hot pixels were masked. */
 typedef struct {
     cc_run run;
+    const float *noise;
+    float peaks[CC_RUN];
     float above[4][CC_RUN], below[4][CC_RUN];
     size_t rows_below[2];
 } reader;
 
-/* Usable samples, by column. */
+/* Usable samples, by column. `lit` is the weight of those above the noise. */
 typedef struct {
-    float sites[4][CC_RUN], weights[CC_RUN];
+    float sites[4][CC_RUN], lit[CC_RUN], weights[CC_RUN];
 } column_sums;
 
 typedef struct {
-    float sites[4], weight;
+    float sites[4], lit, weight;
 } sum;
 
 /* Each site's gain on a row of nodes, which is `node_rows[0]` for the upper sites. RGB has no fourth site, so that one
@@ -60,7 +62,16 @@ static void read_run(const cc_grid *grid, int row, int column, int count, reader
     bool has_moved = run->column != column || run->count != count;
     if (!has_moved && run->row == row)
         return;
+    bool looks_for_hot = at->noise && grid->rows > 1;
+    if (row == 0) {
+        memset(at->peaks, 0, sizeof at->peaks);
+    } else if (looks_for_hot && (has_moved || run->row != row - 1)) {
+        cc_read_run(grid, row - 1, column, count, run);
+        memcpy(at->peaks, run->peaks, sizeof at->peaks);
+    }
     cc_read_run(grid, row, column, count, run);
+    if (looks_for_hot)
+        cc_mask_hot_pixels(grid, *at->noise, at->peaks, run);
     if (!view->map.gains)
         return;
     cc_place down[2];
@@ -82,7 +93,8 @@ static inline float overlap(int sample, int samples, int cell, int cells)
     return (float)(cc_least((sample + 1) * cells, (cell + 1) * samples) - cc_most(sample * cells, cell * samples));
 }
 
-CC_VECTOR_LOOP void add_run(const cc_run *restrict run, float share, float limit, column_sums *restrict columns)
+CC_VECTOR_LOOP void add_run(const cc_run *restrict run, float share, float lit, float limit,
+                            column_sums *restrict columns)
 {
     const ptrdiff_t count = run->count;
     CC_EACH_LANE(count, {
@@ -91,6 +103,7 @@ CC_VECTOR_LOOP void add_run(const cc_run *restrict run, float share, float limit
         columns->sites[1][index] += weight * run->sites[1][index];
         columns->sites[2][index] += weight * run->sites[2][index];
         columns->sites[3][index] += weight * run->sites[3][index];
+        columns->lit[index] += cc_kept_if(run->peaks[index] > lit, weight);
         columns->weights[index] += weight;
     })
 }
@@ -99,10 +112,11 @@ CC_VECTOR_LOOP void add_run(const cc_run *restrict run, float share, float limit
 static void add_down(const cc_grid *grid, float limit, int y, int height, int column, int count, reader *at,
                      column_sums *columns)
 {
+    const float lit = at->noise ? LIT_NOISE_LEVELS * *at->noise : 0;
     memset(columns, 0, sizeof *columns);
     for (int row = y * grid->rows / height; row * height < (y + 1) * grid->rows; row++) {
         read_run(grid, row, column, count, at);
-        add_run(&at->run, overlap(row, grid->rows, y, height), limit, columns);
+        add_run(&at->run, overlap(row, grid->rows, y, height), lit, limit, columns);
     }
 }
 
@@ -110,7 +124,7 @@ static inline void add_column(const column_sums *columns, int index, float share
 {
     cell->sites[0] += share * columns->sites[0][index], cell->sites[1] += share * columns->sites[1][index];
     cell->sites[2] += share * columns->sites[2][index], cell->sites[3] += share * columns->sites[3][index];
-    cell->weight += share * columns->weights[index];
+    cell->lit += share * columns->lit[index], cell->weight += share * columns->weights[index];
 }
 
 /* Columns `first` to `last` into cells `left` to `right`. A column is `width` units wide, and a cell `samples`. */
@@ -129,19 +143,21 @@ static void add_across(const column_sums *restrict columns, int first, int last,
     }
 }
 
+/* A minus sign on red marks a cell that is mostly noise, until the brightest cell is known. */
 static void store(const cc_view *view, const sum *cell, float rgb[3])
 {
     cc_color_sites at = cc_sites_by_color(view);
     const float *sites = cell->sites, scale = cell->weight > 0 ? 1 / (cell->weight * view->span) : 0;
-    rgb[0] = cc_larger(sites[at.red] * scale, 0);
+    float red = fabsf(cc_larger(sites[at.red] * scale, 0));
+    rgb[0] = cell->lit < LIT_SHARE * cell->weight ? -red : red;
     rgb[1] = cc_larger((sites[at.greens[0]] + sites[at.greens[1]]) / 2 * scale, 0);
     rgb[2] = cc_larger(sites[at.blue] * scale, 0);
 }
 
-double cc_average_cells(const cc_grid *grid, float limit, float *tensor, int height, int width)
+double cc_average_cells(const cc_grid *grid, float limit, const float *noise, float *tensor, int height, int width)
 {
     enum { MOST_CELLS = CC_RUN / 3 };
-    reader at = {0};
+    reader at = {.noise = noise};
     double usable = 0;
     const int samples = grid->columns;
     for (int left = 0, right; left < width; left = right) {
@@ -150,7 +166,7 @@ double cc_average_cells(const cc_grid *grid, float limit, float *tensor, int hei
         right = cc_least(right, cc_least(left + MOST_CELLS, width));
         int end = (right * samples + width - 1) / width;
         for (int y = 0; y < height; y++) {
-            sum cells[MOST_CELLS] = {{{0}, 0}};
+            sum cells[MOST_CELLS] = {{{0}, 0, 0}};
             column_sums columns;
             /* More than one run only where a single cell is that wide. */
             for (int first = left * samples / width; first < end; first += CC_RUN) {
@@ -166,5 +182,7 @@ double cc_average_cells(const cc_grid *grid, float limit, float *tensor, int hei
             usable += weight;
         }
     }
+    if (noise && *noise > 0)
+        cc_clear_unlit_cells(tensor, height * width);
     return usable / height / width;
 }

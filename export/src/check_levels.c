@@ -65,6 +65,20 @@ static void find_rank(const cc_grid *grid, long rank, float top, float found[3])
     }
 }
 
+/* Codes that were widened, as from 8 bits to 16, are all multiples of one number. */
+static float code_size(const cc_grid *grid)
+{
+    long total = (long)grid->rows * grid->columns, divisor = 0;
+    for (long index = 0; index < total && divisor != 1; index += 1 + total / MOST_SAMPLES) {
+        long rest = (long)cc_sample_at(grid, (int)(index / grid->columns), (int)(index % grid->columns)).peak;
+        while (rest) {
+            long next = divisor % rest;
+            divisor = rest, rest = next;
+        }
+    }
+    return (float)divisor;
+}
+
 static float least_of(const float rgb[3]) { return cc_min(rgb[0], cc_min(rgb[1], rgb[2])); }
 static float most_of(const float rgb[3]) { return cc_max(rgb[0], cc_max(rgb[1], rgb[2])); }
 
@@ -80,7 +94,8 @@ static bool has_black_left_in(const cc_grid *grid, const cc_survey *survey)
     find_rank(grid, count / ONE_UNDER_FLOOR_IN, survey->top, floors);
     find_rank(grid, count - (count + ONE_OVER_TOP_IN - 1) / ONE_OVER_TOP_IN, survey->top, tops);
     float lowest = least_of(floors), spread = most_of(floors) / lowest - 1;
-    if (lowest < cc_max(LOWEST_PEDESTAL * most_of(tops), view->has_whole_values ? LOWEST_PEDESTAL_CODE : 0))
+    float code = view->has_whole_values ? code_size(grid) : 0;
+    if (lowest < cc_max(LOWEST_PEDESTAL * most_of(tops), LOWEST_PEDESTAL_CODE * code))
         return false;
     for (int color = 0; color < 3; color++) {
         above[color] = (float)(sums[color] / (double)count) - floors[color];

@@ -62,13 +62,35 @@ static bool has_bright(const cc_run *run, float least)
 typedef struct {
     int32_t bright[CC_LANES], above[CC_LANES], on_plateau[CC_LANES], white[CC_LANES], nearly_white[CC_LANES];
     float most_equal[CC_LANES];
-    /* For those on the plateau: the peak less 1 and its square, then the weakest channel and its square. */
-    float sums[4][CC_LANES];
 } near_level;
 
-/* `shades` gets each sample's bin by its weakest channel, or SHADES, a power of 2, if it is not on the plateau. */
-CC_VECTOR_LOOP void add_near_level(const cc_run *restrict run, cc_color_sites sites, float level,
-                                   near_level *restrict found, int32_t *restrict shades)
+/* Returns the largest weakest channel on the plateau so far. */
+CC_VECTOR_LOOP float add_near_level(const cc_run *restrict run, cc_color_sites sites, float level,
+                                    near_level *restrict found)
+{
+    const ptrdiff_t count = run->count;
+    CC_EACH_LANE(count, {
+        cc_sample sample = cc_sample_in(run, sites, index);
+        float peak = sample.peak / level, low = cc_weakest(sample) / level;
+        bool is_on = fabsf(peak - 1) <= PLATEAU_WIDTH;
+        float low_on = cc_kept_if(is_on, low);
+        found->bright[lane] += sample.peak >= SHOULDER * level;
+        found->above[lane] += peak > 1 + PLATEAU_WIDTH;
+        found->on_plateau[lane] += is_on;
+        found->white[lane] += low_on >= 1 - PLATEAU_WIDTH;
+        found->nearly_white[lane] += low >= SHOULDER;
+        found->most_equal[lane] = cc_larger(found->most_equal[lane], low_on);
+    })
+    float equal = 0;
+    for (int lane = 0; lane < CC_LANES; lane++)
+        equal = cc_larger(equal, found->most_equal[lane]);
+    return equal;
+}
+
+/* For the samples on the plateau, `sums` gets the peak less 1 and its square, then the weakest channel and its square.
+ * `shades` gets each sample's bin by its weakest channel, or SHADES, a power of 2, if it is not on the plateau. */
+CC_VECTOR_LOOP void add_shades(const cc_run *restrict run, cc_color_sites sites, float level,
+                               float sums[restrict 4][CC_LANES], int32_t *restrict shades)
 {
     const ptrdiff_t count = run->count;
     CC_EACH_LANE(count, {
@@ -77,14 +99,8 @@ CC_VECTOR_LOOP void add_near_level(const cc_run *restrict run, cc_color_sites si
         bool is_on = fabsf(peak - 1) <= PLATEAU_WIDTH;
         float peak_on = cc_kept_if(is_on, peak - 1), low_on = cc_kept_if(is_on, low);
         float shade = cc_smaller(cc_larger(low_on * SHADES, 0), SHADES - 1);
-        found->bright[lane] += sample.peak >= SHOULDER * level;
-        found->above[lane] += peak > 1 + PLATEAU_WIDTH;
-        found->on_plateau[lane] += is_on;
-        found->white[lane] += low_on >= 1 - PLATEAU_WIDTH;
-        found->nearly_white[lane] += low >= SHOULDER;
-        found->most_equal[lane] = cc_larger(found->most_equal[lane], low_on);
-        found->sums[0][lane] += peak_on, found->sums[1][lane] += peak_on * peak_on;
-        found->sums[2][lane] += low_on, found->sums[3][lane] += low_on * low_on;
+        sums[0][lane] += peak_on, sums[1][lane] += peak_on * peak_on;
+        sums[2][lane] += low_on, sums[3][lane] += low_on * low_on;
         shades[index] = (int32_t)(shade + cc_kept_if(!is_on, SHADES));
     })
 }
@@ -111,24 +127,28 @@ static float plateau(const cc_grid *grid, const cc_survey *survey, float level)
     near_level found = {0};
     moments peaks = {0, 0}, lows = {0, 0};
     uint32_t shades[SHADES + 1] = {0};
+    float equal = 0, sums[4][CC_LANES] = {{0}};
     for (cc_run run = {0}; next_bright_run(grid, survey, SHOULDER * level, &run);) {
-        if (has_bright(&run, SHOULDER * level)) {
+        bool is_bright = has_bright(&run, SHOULDER * level);
+        if (is_bright)
+            equal = add_near_level(&run, cc_sites_by_color(grid->view), level, &found);
+        /* Once a sample on the plateau has equal channels, the counts alone decide. */
+        if (equal >= NEARLY_EQUAL)
+            continue;
+        if (is_bright) {
             int32_t bins[CC_RUN];
-            add_near_level(&run, cc_sites_by_color(grid->view), level, &found, bins);
+            add_shades(&run, cc_sites_by_color(grid->view), level, sums, bins);
             for (const int32_t *bin = bins; bin < bins + run.count; bin += 4)
                 if (!(bin[0] & bin[1] & bin[2] & bin[3] & SHADES))
                     shades[bin[0]]++, shades[bin[1]]++, shades[bin[2]]++, shades[bin[3]]++;
         }
         /* Floats hold a row's sums well enough, but not a frame's. */
         if (run.column + run.count == grid->columns)
-            take_sums(found.sums, &peaks), take_sums(found.sums + 2, &lows);
+            take_sums(sums, &peaks), take_sums(sums + 2, &lows);
     }
     long bright = total(found.bright), count = total(found.on_plateau);
     if (count < ON_PLATEAU_PER_ABOVE * total(found.above))
         return 0;
-    float equal = 0;
-    for (int lane = 0; lane < CC_LANES; lane++)
-        equal = cc_larger(equal, found.most_equal[lane]);
     bool is_plateau = count >= FEWEST_ON_PLATEAU && 2 * count > bright;
     if (2 * total(found.white) > total(found.nearly_white) || (is_plateau && equal >= NEARLY_EQUAL)) {
         /* Equal channels are a blown highlight, unless they fill the frame: then only the code tells it from a card. */
@@ -181,16 +201,26 @@ static bool is_more_than_hot_pixels(const cc_grid *grid, long count)
 
 bool cc_is_far_above_white(const cc_grid *grid, const cc_survey *survey)
 {
-    return is_more_than_hot_pixels(grid, survey->far_above_white);
+    const float far_above = FAR_ABOVE_WHITE * grid->view->span;
+    long count = 0;
+    for (cc_run run = {0}; next_bright_run(grid, survey, far_above, &run);)
+        for (int index = 0; index < run.count; index++)
+            count += run.peaks[index] > far_above;
+    return is_more_than_hot_pixels(grid, count);
+}
+
+/* Twelve bits in a 16-bit frame clip at 4095, however far above that the stated white is. */
+static float lowest_clip(const cc_view *view, float top)
+{
+    float code = top + view->highest_black;
+    bool is_full_scale = view->has_whole_values && code == (float)(long)code && ((long)code & ((long)code + 1)) == 0;
+    return is_full_scale ? 0 : LOWEST_CLIP * view->span;
 }
 
 float cc_clip_level(const cc_grid *grid, const cc_survey *survey)
 {
-    /* Twelve bits in a 16-bit frame clip at 4095, however far above that the stated white is. */
     bool is_whole = grid->view->has_whole_values;
-    float span = grid->view->span, code = survey->top + grid->view->highest_black;
-    bool is_full_scale = is_whole && code == (float)(long)code && ((long)code & ((long)code + 1)) == 0;
-    float lowest = is_full_scale ? 0 : LOWEST_CLIP * span;
+    float span = grid->view->span, lowest = lowest_clip(grid->view, survey->top);
     if ((is_whole && survey->top < FEWEST_CODES) || survey->top <= lowest ||
         is_more_than_hot_pixels(grid, survey->at_white))
         return span;
@@ -225,29 +255,56 @@ static uint16_t brightest_code(const cc_view *view, int y, int next_y)
     return (uint16_t)(brightest - INT16_MIN);
 }
 
+/* The place where the least of three values side by side is largest. Hot pixels reach the clip level too, but singly. */
+typedef struct {
+    int code, row;
+    unsigned index;
+} spot;
+
+static void find_whitest(const cc_view *view, int y, spot *whitest)
+{
+    uint16_t room[RUN];
+    int before = -1, last = -1;
+    for (unsigned first = 0, end = cc_values_per_row(view); first < end; first += RUN) {
+        unsigned count = end - first < RUN ? end - first : RUN;
+        const uint8_t *words = cc_read_words(view, y, first, count, room);
+        for (unsigned index = 0; index < count; index++) {
+            int code = cc_word_at(words, index), least = cc_least(code, cc_least(last, before));
+            if (least > whitest->code)
+                *whitest = (spot){least, y, first + index - 2};
+            before = last, last = code;
+        }
+    }
+}
+
+static float level_of(const cc_view *view, int code) { return cc_linear(view, (unsigned)code) - view->highest_black; }
+
 float cc_highlight_level(const cc_grid *grid, const cc_survey *survey)
 {
     const cc_view *view = grid->view;
-    float level = cc_clip_level(grid, survey), brightest = 0;
-    /* An odd step reaches both kinds of Bayer row. */
-    int step = (int)((uint64_t)cc_values_per_row(view) * (uint64_t)view->height / SCANNED_VALUES) | 1, row = 0;
-    if (level != view->span || survey->top >= view->span)
+    float level = cc_clip_level(grid, survey), band_tops[CC_BANDS] = {0}, top = 0;
+    if (level != view->span || (1 + PLATEAU_WIDTH) * survey->top >= view->span)
         return level;
-    for (int y = 0; y < view->height && brightest - view->highest_black < view->span; y += step) {
-        float value = cc_linear(view, brightest_code(view, y, y + step < view->height ? y + step : y));
-        row = value > brightest ? y : row;
-        brightest = cc_max(brightest, value);
+    /* A white spot in a mosaic is at least two rows high. */
+    const int step = view->period == 1 ? 1 : 2, band_rows = view->height / CC_BANDS + 1;
+    for (int y = 0; y < view->height && top < view->span; y += step) {
+        float peak = level_of(view, brightest_code(view, y, y + step < view->height ? y + step : y));
+        band_tops[y / band_rows] = cc_max(band_tops[y / band_rows], peak);
+        top = cc_max(top, peak);
     }
-    float peak = brightest - view->highest_black;
-    if (peak <= (1 + PLATEAU_WIDTH) * survey->top || peak >= view->span)
+    if (top <= lowest_clip(view, top) || top >= view->span)
         return level;
-    unsigned index = 0;
-    while (cc_linear(view, cc_code_at(view, row, index)) < brightest)
-        index++;
-    int column = (int)index / (view->period == 1 ? 3 : 1);
-    cc_grid spot = cc_grid_within(view, row - SPOT_REACH, column - SPOT_REACH, row + SPOT_REACH, column + SPOT_REACH,
-                                  CC_SAMPLES_PER_AXIS);
+    const float near_top = (1 - PLATEAU_WIDTH) * top;
+    spot whitest = {0, 0, 0};
+    for (int y = 0; y < view->height && level_of(view, whitest.code) < near_top; y += step)
+        if (band_tops[y / band_rows] >= near_top && level_of(view, brightest_code(view, y, y)) >= near_top)
+            find_whitest(view, y, &whitest);
+    int row = whitest.row, column = (int)whitest.index / (view->period == 1 ? 3 : 1);
+    cc_grid box = cc_grid_within(view, row - SPOT_REACH, column - SPOT_REACH, row + SPOT_REACH, column + SPOT_REACH,
+                                 CC_SAMPLES_PER_AXIS);
     cc_survey around;
-    cc_take_survey(&spot, &around);
-    return cc_clip_level(&spot, &around);
+    cc_take_survey(&box, &around);
+    float found = cc_clip_level(&box, &around);
+    /* Nothing passes a clip level. */
+    return found >= NEARLY_EQUAL * top ? found : level;
 }

@@ -75,13 +75,22 @@
 #define SHADES 256
 #define FEW_SHADES 3
 #define FLAT_SHARE 0.75
-#define SCANNED_VALUES 6000000
 #define SPOT_REACH 28
 #define LOWEST_CLIP 0.75f
 #define FAR_ABOVE_WHITE 2.5f
 #define PLATEAU_WIDTH 0.01f
 #define SHOULDER 0.95f
 #define NEARLY_EQUAL 0.92f
+
+/* cc_sdk/frames/thumbnail/darkness.py */
+#define NOISE_STEP 4
+#define FEWEST_DARK 8
+#define LEAST_DARK_SHARE 0.01
+#define LOUDEST_NOISE 0.1f
+#define TIMES_HOTTER 4.0f
+#define LIT_SHARE 0.73f
+#define LIT_NOISE_LEVELS 1.7f
+#define LIT_SHARE_OF_BRIGHTEST 0.5f
 
 /* cc_sdk/frames/checks/black.py */
 #define FEWEST_SAMPLES 1089
@@ -103,6 +112,7 @@
 #define COLORED 0.7
 #define LIT_IF_COLORED 0.5
 #define LIT_IF_NEUTRAL 2.0
+#define STEEP 4
 #define LOWEST_PEDESTAL 0.01f
 #define HIGHEST_PEDESTAL 0.2f
 #define FLOOR_SPREAD 0.3f

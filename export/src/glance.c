@@ -12,7 +12,7 @@ void cc_glance_at(const cc_view *view, cc_glance *glance)
     cc_view unshaded = *view;
     unshaded.map.gains = NULL;
     cc_grid grid = cc_grid_over(&unshaded, GLANCE_SAMPLES_PER_AXIS);
-    cc_average_cells(&grid, CC_CLIP_MARGIN * view->span, glance->cells, ROW_CELLS, ROW_CELLS);
+    cc_average_cells(&grid, CC_CLIP_MARGIN * view->span, NULL, glance->cells, ROW_CELLS, ROW_CELLS);
     float right = NAN;
     for (int index = TILES * TILE_CELLS - 1; index >= 0; index--) {
         float *cell = glance->cells + 3 * index;

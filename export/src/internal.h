@@ -110,11 +110,11 @@ typedef struct {
     int row, column, count;
 } cc_run;
 
-/* One pass over a grid: its largest peak, its lowest channel or 0, its channel sums, and how many peaks pass black,
- * white and far more. The largest peak in each band of rows lets a search for highlights skip the rest. */
+/* One pass over a grid: its largest peak, its lowest channel or 0, its channel sums, and how many peaks pass black
+ * and white. The largest peak in each band of rows lets a search for highlights skip the rest. */
 typedef struct {
     float top, lowest;
-    long unmasked, at_white, far_above_white;
+    long unmasked, at_white;
     double sums[3];
     int band_rows;
     float band_tops[CC_BANDS];
@@ -160,8 +160,16 @@ bool cc_is_far_above_white(const cc_grid *grid, const cc_survey *survey);
 float cc_clip_level(const cc_grid *grid, const cc_survey *survey);
 float cc_highlight_level(const cc_grid *grid, const cc_survey *survey);
 
-/* cells.c: the mean of the samples under `limit` in each cell, over the span. Returns how many samples those were. */
-double cc_average_cells(const cc_grid *grid, float limit, float *tensor, int height, int width);
+/* darkness.c. The noise level is the usual peak of a sample that holds only noise, or 0 if hardly any does. */
+float cc_noise_level(const cc_grid *grid);
+/* `peaks` has those of the row above, and gets this run's. */
+void cc_mask_hot_pixels(const cc_grid *grid, float noise, float *peaks, cc_run *run);
+/* Of the cells whose red is marked by a minus sign, all but the brightest become 0. */
+void cc_clear_unlit_cells(float *tensor, int cells);
+
+/* cells.c: the mean of the samples under `limit` in each cell, over the span. Returns how many samples those were.
+ * With a `noise` level, hot pixels and unlit cells are left out. */
+double cc_average_cells(const cc_grid *grid, float limit, const float *noise, float *tensor, int height, int width);
 
 /* thumbnail.c: its steps before and after a survey. */
 cc_grid cc_thumbnail_grid(const cc_view *view, int height, int width);

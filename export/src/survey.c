@@ -3,7 +3,7 @@
 
 typedef struct {
     float tops[CC_LANES], lowest[CC_LANES], sums[3][CC_LANES];
-    int32_t unmasked[CC_LANES], at_white[CC_LANES], far_above_white[CC_LANES];
+    int32_t unmasked[CC_LANES], at_white[CC_LANES];
 } row_totals;
 
 CC_VECTOR_LOOP void add_run(const cc_run *restrict run, cc_color_sites sites, float white, row_totals *restrict totals)
@@ -18,7 +18,6 @@ CC_VECTOR_LOOP void add_run(const cc_run *restrict run, cc_color_sites sites, fl
         totals->sums[2][lane] += sample.rgb[2];
         totals->unmasked[lane] += sample.peak > 0;
         totals->at_white[lane] += sample.peak >= white;
-        totals->far_above_white[lane] += sample.peak > FAR_ABOVE_WHITE * white;
     })
 }
 
@@ -39,7 +38,6 @@ void cc_take_survey(const cc_grid *grid, cc_survey *survey)
             red += totals.sums[0][lane], green += totals.sums[1][lane], blue += totals.sums[2][lane];
             survey->unmasked += totals.unmasked[lane];
             survey->at_white += totals.at_white[lane];
-            survey->far_above_white += totals.far_above_white[lane];
         }
         survey->top = cc_larger(survey->top, *band_top);
         /* Once a row, since many microcontrollers add doubles in software. */
@@ -49,9 +47,9 @@ void cc_take_survey(const cc_grid *grid, cc_survey *survey)
 
 /* ---- Noise. It mirrors cc_sdk/frames/checks/black.py ---- */
 
-/* A run's colours less the frame's mean, so that floats can sum their squares, and 1 for each unmasked sample. */
+/* A run's colours less the frame's mean, so that floats can sum their squares, and its peaks. */
 typedef struct {
-    float rgb[3][CC_RUN + 1], is_lit[CC_RUN + 1];
+    float rgb[3][CC_RUN + 1], peaks[CC_RUN + 1];
 } centred_run;
 
 /* Sums over pairs of a sample and its neighbour above and to the left. */
@@ -66,7 +64,7 @@ CC_VECTOR_LOOP void centre(const cc_run *restrict run, cc_color_sites sites, con
         cc_sample sample = cc_sample_in(run, sites, index);
         centred->rgb[0][index + 1] = sample.rgb[0] - mean[0], centred->rgb[1][index + 1] = sample.rgb[1] - mean[1];
         centred->rgb[2][index + 1] = sample.rgb[2] - mean[2];
-        centred->is_lit[index + 1] = cc_kept_if(sample.peak > 0, 1);
+        centred->peaks[index + 1] = sample.peak;
     })
 }
 
@@ -79,17 +77,21 @@ CC_VECTOR_LOOP void centre(const cc_run *restrict run, cc_color_sites sites, con
     }
 
 CC_VECTOR_LOOP void add_pairs(const centred_run *restrict above, const centred_run *restrict below, ptrdiff_t count,
-                      float lanes[restrict PAIR_SUMS][CC_LANES])
+                      float dark, float lanes[restrict PAIR_SUMS][CC_LANES])
 {
     CC_EACH_LANE(count, {
-        float counts = below->is_lit[index + 1] * above->is_lit[index];
+        float lower = cc_smaller(below->peaks[index + 1], above->peaks[index]);
+        float upper = cc_larger(below->peaks[index + 1], above->peaks[index]);
+        /* A few steps would outweigh all the noise, and a dim picture with it. Hardly three hot pixels meet. */
+        float highest = STEEP * cc_smaller(lower, above->peaks[index + 1]) + dark;
+        float counts = cc_kept_if((lower > 0) & (upper <= highest), 1);
         lanes[PAIRS][lane] += counts;
         ADD_COLOR(0) ADD_COLOR(1) ADD_COLOR(2)
     })
 }
 
 /* Diagonal neighbours, since row and column noise are no picture either. It goes down strips that share a column. */
-static void sum_pairs(const cc_grid *grid, const float mean[3], double sums[PAIR_SUMS])
+static void sum_pairs(const cc_grid *grid, const float mean[3], float dark, double sums[PAIR_SUMS])
 {
     centred_run rows[2] = {0};
     cc_run run;
@@ -98,8 +100,9 @@ static void sum_pairs(const cc_grid *grid, const float mean[3], double sums[PAIR
         for (int row = 0; row < grid->rows; row++) {
             cc_read_run(grid, row, column, cc_least(grid->columns - column, CC_RUN), &run);
             centre(&run, cc_sites_by_color(grid->view), mean, rows + row % 2);
-            if (row > 0)
-                add_pairs(rows + (row - 1) % 2, rows + row % 2, run.count, lanes);
+            /* A full grid has pairs to spare. */
+            if (row % 2 || (row > 0 && grid->rows < CC_SAMPLES_PER_AXIS))
+                add_pairs(rows + (row - 1) % 2, rows + row % 2, run.count, dark, lanes);
         }
         for (int sum = 0; sum < PAIR_SUMS; sum++)
             for (int lane = 0; lane < CC_LANES; lane++)
@@ -112,12 +115,13 @@ bool cc_is_noise(const cc_grid *grid, const cc_survey *survey)
     double span = grid->view->span, unmasked = (double)survey->unmasked;
     double signal = fmax(survey->sums[0], fmax(survey->sums[1], survey->sums[2])) / grid->rows / grid->columns;
     double dark = fmax(DARK_SHARE_OF_SPAN * span, grid->view->has_whole_values ? DARK_CODES : 0);
-    if (signal > fmax(dark, fmax(DARK_SHARE_OF_BLACK * grid->view->highest_black, -DARK_SHARE_OF_DIP * survey->lowest)))
+    dark = fmax(dark, fmax(DARK_SHARE_OF_BLACK * grid->view->highest_black, -DARK_SHARE_OF_DIP * survey->lowest));
+    if (signal > dark)
         return false;
     const float centres[3] = {(float)(survey->sums[0] / unmasked), (float)(survey->sums[1] / unmasked),
                               (float)(survey->sums[2] / unmasked)};
     double sums[PAIR_SUMS] = {0}, highest = -INFINITY, lowest = INFINITY;
-    sum_pairs(grid, centres, sums);
+    sum_pairs(grid, centres, (float)dark, sums);
     double pairs = sums[PAIRS], squares = sums[SQUARES];
     if (pairs == 0)
         return signal <= BLACK_ERROR * span;

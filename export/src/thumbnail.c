@@ -9,7 +9,8 @@ static cc_status fill(const cc_grid *grid, const cc_survey *survey, float limit,
 {
     if (survey->unmasked == 0)
         return CC_NO_SIGNAL_BLACK;
-    if (cc_average_cells(grid, limit, tensor, height, width) < LEAST_UNCLIPPED_SHARE * (double)survey->unmasked)
+    const float noise = cc_noise_level(grid);
+    if (cc_average_cells(grid, limit, &noise, tensor, height, width) < LEAST_UNCLIPPED_SHARE * (double)survey->unmasked)
         return CC_NO_SIGNAL_CLIPPED;
     if (cc_is_noise(grid, survey))
         return CC_NO_SIGNAL_NOISE;

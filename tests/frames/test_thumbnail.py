@@ -204,7 +204,10 @@ def test_real_thumbnails_pass_and_real_pedestals_do_not(real_data):
         thumbnail = make_thumbnail(Frame(image, encoding="linear"), (64, 64))
         assert thumbnail.fallback is None
         dropped = image.any(axis=-1) & ~thumbnail.pixels.any(axis=-1)
-        assert (image[dropped].max(axis=-1) > 0.85 * np.percentile(image.max(axis=-1), 99.8)).all()
+        # Only clipped pixels may go, and those at the noise or with one channel far above the others.
+        peaks, sums = image[dropped].max(axis=-1), image[dropped].sum(axis=-1)
+        is_clipped = peaks > 0.85 * np.percentile(image.max(axis=-1), 99.8)
+        assert (is_clipped | (peaks < 0.02) | (peaks > 0.66 * sums)).all()
         try:
             make_thumbnail(
                 Frame(np.where(image.any(axis=-1, keepdims=True), codes(image), 0), encoding="linear"), (1, 1)

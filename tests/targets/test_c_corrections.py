@@ -186,6 +186,13 @@ def test_the_checks_agree_on_frames_with_random_faults(c):
     assert found == {0, *CAUSES}
 
 
+@pytest.mark.parametrize("widening", [1, 257])
+@pytest.mark.parametrize(("floor", "status"), [(1, 0), (2, 0), (16, -12)])
+def test_a_floor_of_a_code_or_two_is_no_pedestal(c, widening, floor, status):
+    pixels = widening * codes(scene(), floor, floor + 100)
+    assert check_in_both(c, pixels, None, 0, 255 * widening) == status
+
+
 def test_the_checks_pass_odd_scenes(c):
     assert {check_in_both(c, mosaic_of(rgb, "GRBG"), "GRBG", 64, 1023) for _, rgb in odd_but_right()} == {0}
 

@@ -7,7 +7,7 @@ import numpy as np
 from cc_sdk.errors import CCError
 from cc_sdk.frames.frame import Frame
 from cc_sdk.frames.thumbnail.cells import CELL_SAMPLES_PER_AXIS, CELL_SIDE, in_cells
-from cc_sdk.frames.thumbnail.sampling import Samples, sample_frame
+from cc_sdk.frames.thumbnail.sampling import SAMPLES_PER_AXIS, Samples, sample_frame
 
 # A coarser grid averages the shadows away, so its floor says nothing about black. More only take longer to sort.
 _FEWEST_SAMPLES, _MOST_SAMPLES = 33 * 33, 8192
@@ -39,6 +39,8 @@ _DARK_CODES, _DARK_SHARE_OF_SPAN, _DARK_SHARE_OF_BLACK, _DARK_SHARE_OF_DIP = 4, 
 _BLACK_ERROR = 0.002
 # In noise the variance over the frame equals that between neighbours. A picture has this many times more.
 _PICTURE_VARIANCE = 1.25
+# A sample that is this many times its neighbour, beyond what noise can add, is a hot pixel or lies on an edge.
+_STEEP = 4
 # Rounding in a noise-free card is no picture.
 _LEAST_VARIANCE = 1e-9
 # A mean is coloured if its weakest channel is under this share of its strongest, as every raw light's is.
@@ -60,7 +62,10 @@ def refuse_black_left_in(frame: Frame, samples: Samples) -> None:
     rgb.sort(axis=1)
     floors, top = rgb[:, count // _ONE_UNDER_FLOOR_IN], rgb[:, -count // _ONE_OVER_TOP_IN].max()
     floor, is_float = floors.min(), frame.pixels.dtype.kind == "f"
-    if floor < _LOWEST_PEDESTAL * top or floor < _LOWEST_PEDESTAL_CODE * (_code_size(rgb[0]) if is_float else 1):
+    if floor < _LOWEST_PEDESTAL * top:
+        return
+    # Codes that were widened, as from 8 bits to 16, are all multiples of one number.
+    if floor < _LOWEST_PEDESTAL_CODE * (_code_size(rgb[0]) if is_float else np.gcd.reduce(peak.astype(np.int64))):
         return
     # Shadows and fog take the colour of the light, as the rest of the scene does; a pedestal is far more neutral.
     red, green, blue = above = rgb.mean(axis=1) - floors
@@ -137,13 +142,17 @@ def is_noise(frame: Frame, samples: Samples) -> bool:
     for plane in samples.rgb[1], samples.rgb[0], samples.rgb[2]:
         if (signal := max(signal, float(np.einsum("hw->", plane)) / plane.size)) > dark:
             return False
-    # Diagonal neighbours, since row and column noise are no picture either.
-    values = samples.rgb / samples.top
-    first, second = values[:, 1:, 1:], values[:, :-1, :-1]
-    unmasked = (samples.peak[1:, 1:] > 0) & (samples.peak[:-1, :-1] > 0)
-    if not unmasked.any():
+    # Diagonal neighbours, since row and column noise are no picture either. A full grid has pairs to spare.
+    step = 1 if len(samples.peak) < SAMPLES_PER_AXIS else 2
+    below, above = np.s_[..., 1::step, 1:], np.s_[..., :-1:step, :-1]
+    first, second = samples.rgb[below] / samples.top, samples.rgb[above] / samples.top
+    peaks = samples.peak[below], samples.peak[above]
+    lower = np.minimum(*peaks)
+    # A few steps would outweigh all the noise, and a dim picture with it. Two hot pixels can meet, but hardly three.
+    counted = (lower > 0) & (np.maximum(*peaks) <= _STEEP * np.minimum(lower, samples.peak[:-1:step, 1:]) + dark)
+    if not counted.any():
         return signal <= _BLACK_ERROR * span
-    first, second = first[:, unmasked], second[:, unmasked]
+    first, second = first[:, counted], second[:, counted]
     noise = np.sqrt(np.mean((first - second) ** 2) / 2)
     has_picture = np.hstack([first, second]).var(axis=1).mean() > _PICTURE_VARIANCE * noise**2 + _LEAST_VARIANCE
     # In a coarse grid neighbours are unrelated, as in noise, but light has a colour and noise has none.

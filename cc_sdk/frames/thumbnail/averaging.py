@@ -15,13 +15,21 @@ _MOST_KEPT_SAMPLES = 2**18
 _scratch = Scratch()
 
 
-def cell_means(rgb: np.ndarray, usable: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """From (3, h, w) samples to (3, *size) means of the usable ones, by area. Empty and negative cells are 0."""
-    weighted = (_scratch if usable.size <= _MOST_KEPT_SAMPLES else Scratch())("weighted", (4, *usable.shape), rgb.dtype)
-    weighted[3] = usable
-    np.multiply(rgb, weighted[3], out=weighted[:3])
+def cell_means(
+    rgb: np.ndarray, usable: np.ndarray, size: tuple[int, int], marked: np.ndarray | None = None
+) -> np.ndarray:
+    """From (3, h, w) samples to (3, *size) means of the usable ones, by area. Empty and negative cells are 0.
+
+    With `marked`, a fourth plane has the share of those samples that are marked.
+    """
+    scratch = _scratch if usable.size <= _MOST_KEPT_SAMPLES else Scratch()
+    weighted = scratch("weighted", (4 if marked is None else 5, *usable.shape), rgb.dtype)
+    weighted[-1] = usable
+    np.multiply(rgb, weighted[-1], out=weighted[:3])
+    if marked is not None:
+        weighted[3] = marked & usable
     sums = area_average(weighted, size)
-    return np.maximum(sums[:3] / np.maximum(sums[3], 1e-6), 0)
+    return np.maximum(sums[:-1] / np.maximum(sums[-1], 1e-6), 0)
 
 
 def in_linear_srgb(

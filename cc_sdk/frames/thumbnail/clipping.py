@@ -7,7 +7,7 @@ import numpy as np
 
 from cc_sdk.errors import CCError
 from cc_sdk.frames.frame import Frame
-from cc_sdk.frames.strips import Scratch, strip_height, strips
+from cc_sdk.frames.strips import Scratch, in_strips, strip_height
 from cc_sdk.frames.thumbnail.sampling import Samples, sample_frame
 
 LOWEST_CLIP = 0.75
@@ -32,16 +32,14 @@ _SHADES, _FEW_SHADES, _FLAT_SHARE = 256, 3, 0.75
 # Converters stop a few codes short of 2^N - 1.
 _FULL_SCALE = 0.998
 
-# The search for small highlights reads this many values, about a millisecond's worth, then a box of this reach.
-_SCANNED_VALUES, _SPOT_REACH = 6_000_000, 28
+# A small highlight is judged in a box of this reach.
+_SPOT_REACH = 28
 
 
 def clip_level(frame: Frame, samples: Samples) -> float | None:
     """The level above black at which the frame clips: a plateau under the stated white, else that white, else None."""
     span, top = frame.span, samples.top
-    is_integer = frame.pixels.dtype.kind != "f"
-    # Twelve bits in a 16-bit file clip at 4095, however far above that the stated white is.
-    lowest = 0 if is_integer and math.log2(top + frame.highest_black + 1).is_integer() else LOWEST_CLIP * (span or 0)
+    is_integer, lowest = frame.pixels.dtype.kind != "f", _lowest_clip(frame, top)
     if frame.encoding == "srgb" or (is_integer and top < _FEWEST_CODES) or top <= lowest:
         return span
 
@@ -56,24 +54,55 @@ def clip_level(frame: Frame, samples: Samples) -> float | None:
 
 
 def clip_level_of_small_highlights(frame: Frame, samples: Samples) -> float | None:
-    """`clip_level` around the brightest spot, which may be a highlight that fell between the samples."""
-    least = (1 + _PLATEAU_WIDTH) * samples.top
-    if least >= (frame.span or np.inf):
+    """`clip_level` around the whitest of the brightest spots, which may lie between the samples."""
+    span = frame.span or np.inf
+    if frame.encoding == "srgb" or (1 + _PLATEAU_WIDTH) * samples.top >= span:
         return frame.span
-    # An odd step reaches both kinds of Bayer row.
-    step = math.prod(frame.pixels.shape) // _SCANNED_VALUES | 1
-    row_peaks, scratch = [], Scratch()
-    for rows in strips(slice(0, frame.shape[0]), step * strip_height(frame.pixels.shape)):
-        strip = scratch.readable("strip", frame.pixels[rows.start : rows.stop : step, :])
-        row_peaks += np.fmax.reduce(strip.reshape(len(strip), -1), axis=1).tolist()
-    index = int(np.nan_to_num(row_peaks, posinf=0).argmax())
-    if not least < row_peaks[index] - frame.highest_black < (frame.span or np.inf):
+    # A white spot in a mosaic is at least two rows high.
+    step = 1 if frame.cfa is None else 2
+    row_peaks = _row_peaks(frame, step) - frame.highest_black
+    top = float(row_peaks.max())
+    if not _lowest_clip(frame, top) < top < span:
         return frame.span
-    row = index * step
-    column = int(np.argwhere(frame.pixels[row : row + 1, :] == row_peaks[index])[0, 1])
+    near_top = (1 - _PLATEAU_WIDTH) * top
+    row, column = _whitest_spot(frame, step * np.flatnonzero(row_peaks >= near_top), near_top)
     box = frame.window(row - _SPOT_REACH, column - _SPOT_REACH, row + _SPOT_REACH, column + _SPOT_REACH)
     spot = replace(frame, pixels=frame.pixels[box])
-    return clip_level(spot, sample_frame(spot))
+    level = clip_level(spot, sample_frame(spot))
+    # Nothing passes a clip level.
+    return level if level is not None and level >= _NEARLY_EQUAL * top else frame.span
+
+
+def _lowest_clip(frame: Frame, top: float) -> float:
+    """Twelve bits in a 16-bit file clip at 4095, however far above that the stated white is."""
+    is_full_scale = frame.pixels.dtype.kind != "f" and top > 0 and math.log2(top + frame.highest_black + 1).is_integer()
+    return 0 if is_full_scale else LOWEST_CLIP * (frame.span or 0)
+
+
+def _row_peaks(frame: Frame, step: int) -> np.ndarray:
+    """The largest value in every `step`th row, or 0 for one that is not finite."""
+    peaks, scratch = np.empty(math.ceil(frame.shape[0] / step)), Scratch()
+
+    def search(rows: slice) -> None:
+        strip = scratch.readable("strip", frame.pixels[step * rows.start : step * rows.stop : step, :])
+        peaks[rows] = np.fmax.reduce(strip.reshape(len(strip), -1), axis=1)
+
+    shape = len(peaks), *frame.pixels.shape[1:]
+    in_strips(search, shape, strip_height(shape))
+    return np.nan_to_num(peaks, posinf=0)
+
+
+def _whitest_spot(frame: Frame, rows: np.ndarray, enough: float) -> tuple[int, int]:
+    """Where the least of three values side by side is largest. Hot pixels reach the clip level too, but singly."""
+    best, place = 0.0, (0, 0)
+    for row in rows.tolist():
+        values = frame.pixels[row : row + 1, :].ravel()
+        least = np.fmax(np.minimum(np.minimum(values[:-2], values[1:-1]), values[2:]), 0)
+        if len(least) and least[index := int(least.argmax())] > best:
+            best, place = float(least[index]), (row, index * frame.shape[1] // len(values))
+        if best - frame.highest_black >= enough:
+            break
+    return place
 
 
 def _plateau(frame: Frame, samples: Samples, level: float) -> float | None:

@@ -34,6 +34,10 @@ class Samples:
     columns: range
     """Like `rows`, the first pixel of each sample."""
 
+    def first_green(self, colors: np.ndarray) -> np.ndarray:
+        """(h, w), the first green pixel or block of each sample."""
+        return self.blocks[_first_of_blocks(colors, len(self.blocks)).tolist().index(1)]
+
     def shaded_rgb(self, shading: GainField, colors: np.ndarray) -> np.ndarray:
         """`rgb` with each site's gain, or each block's, applied first."""
         gains = shading.at_periods(self.rows, self.columns)
