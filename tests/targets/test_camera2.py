@@ -104,10 +104,32 @@ def test_what_phones_leave_out_of_their_results(android, capture):
         (31, ultra, capture(pixelMode=MAXIMUM_RESOLUTION)),
         (31, quad, capture("GRBG_2X2", pixelMode=MAXIMUM_RESOLUTION)),
         (31, quad, capture(pixelMode=0)),
+        (31, ultra, capture("GRBG_2X2", rawBinningFactorUsed=1)),
+        # Phones by Samsung and Honor, among others, set the flag on binned captures, which are plain Bayer.
+        (31, ultra, capture(rawBinningFactorUsed=1, pixelMode=0)),
+        (31, quad, capture(rawBinningFactorUsed=1, pixelMode=0)),
+        (31, quad, capture(rawBinningFactorUsed=1)),
+        (31, {}, capture(rawBinningFactorUsed=1)),
     ]
     commands = [each for level, more, (update, _) in cases for each in (command("open", level, **WIDE | more), update)]
     for (level, more, (_, frame)), found in zip(cases, android(commands)[1::2], strict=True):
+        assert "rgb" in found, (level, more, found)
         assert angle_deg(found["rgb"], estimate_illuminant(frame, in_python(WIDE))) < 0.02, (level, more)
+
+
+@pytest.mark.parametrize(
+    ("between", "pattern", "result"),
+    [
+        ([], "GRBG", {"pixelMode": MAXIMUM_RESOLUTION, "rawBinningFactorUsed": 1}),
+        ([], "GRBG_2X2", {"pixelMode": 0, "rawBinningFactorUsed": 1}),
+        ([command("zoom", **WIDE)], "GRBG_2X2", {"pixelMode": 0}),
+    ],
+)
+def test_a_misstated_pattern_is_refused_also_after_a_change_of_mode_or_lens(android, capture, between, pattern, result):
+    start = [command("open", 36, **WIDE, binningFactor=(2, 2)), capture(pixelMode=0)[0]]
+    _, first, *_, misstated = android([*start, *between, capture(pattern, time_ms=2000, **result)[0]])
+    assert "rgb" in first
+    assert "blocks" in misstated["error"]
 
 
 def test_a_capture_without_a_map_keeps_the_last_one(android, capture):
@@ -134,6 +156,7 @@ def test_a_unit(android, capture):
 
 
 def test_what_cannot_work_names_its_cause(android, capture):
+    unbinned = capture(rawBinningFactorUsed=1, pixelMode=MAXIMUM_RESOLUTION)[0]
     wrong = [
         ([command("open", 36, **SENSOR)], "colour matrices"),
         ([command("open", 36, **WIDE | {"colorTransform1": rationals(np.eye(3))})], "placeholder"),
@@ -141,8 +164,8 @@ def test_what_cannot_work_names_its_cause(android, capture):
         ([command("unit", (0.5, 1), **WIDE)], "ratios"),
         ([command("open", 36, **WIDE | {"blackLevelPattern": None}), capture()[0]], "blackLevelPattern=null"),
         ([command("open", 36, **WIDE | {"colorFilterArrangement": 5}), capture()[0]], "arrangement=5"),
-        ([command("open", 36, **WIDE), capture(rawBinningFactorUsed=1)[0]], "binningFactor=null"),
-        ([command("open", 36, **WIDE, binningFactor=(2, 1)), capture(rawBinningFactorUsed=1)[0]], "square"),
+        ([command("open", 36, **WIDE), unbinned], "binningFactor=null"),
+        ([command("open", 36, **WIDE, binningFactor=(2, 1)), unbinned], "square"),
     ]
     answers = android([command("open", 36, **WIDE), *(each for commands, _ in wrong for each in commands)])
     errors = [answer["error"] for answer in answers if answer]

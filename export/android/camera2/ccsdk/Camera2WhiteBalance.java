@@ -12,6 +12,8 @@ import android.media.Image;
 import android.os.Build;
 import android.util.Size;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
 
 /**
  * Auto white balance for a Camera2 stream: from each raw image and its capture result to a request's gains and colour
@@ -23,6 +25,7 @@ public final class Camera2WhiteBalance {
     private final WhiteBalance tracker = new WhiteBalance();
     private CameraCharacteristics camera;
     private LensShadingMap latestMap;
+    private List<Object> sensorMode;
 
     /** For the camera's own colour matrices. */
     public Camera2WhiteBalance(CameraCharacteristics camera) {
@@ -50,6 +53,7 @@ public final class Camera2WhiteBalance {
         tracker.setCamera(profile);
         this.camera = camera;
         latestMap = null;
+        sensorMode = null;
     }
 
     /** Takes an image in RAW_SENSOR, RAW10 or RAW12, which may be closed as soon as this returns. */
@@ -60,10 +64,22 @@ public final class Camera2WhiteBalance {
         // The app may have read from the buffer.
         ByteBuffer pixels = plane.getBuffer().duplicate();
         pixels.rewind();
+        Integer pixelMode = null;
+        Boolean isFactorUsed = null;
+        if (Build.VERSION.SDK_INT >= Build.VERSION_CODES.S) {
+            pixelMode = result.get(CaptureResult.SENSOR_PIXEL_MODE);
+            isFactorUsed = result.get(CaptureResult.SENSOR_RAW_BINNING_FACTOR_USED);
+        }
+        // What a phone states of one sensor mode proves nothing about the next.
+        List<Object> mode = Arrays.<Object>asList(image.getFormat(), image.getWidth(), pixelMode, isFactorUsed);
+        if (!mode.equals(sensorMode)) {
+            tracker.checkPixelsAgain();
+            sensorMode = mode;
+        }
         float[] black = blackLevels(result);
         RawFrame frame = new RawFrame(pixels, image.getFormat(), image.getWidth(), image.getHeight(),
                 plane.getRowStride(), stated(CameraCharacteristics.SENSOR_INFO_COLOR_FILTER_ARRANGEMENT), black,
-                whiteLevel(result, black)).withBlocks(blockSide(result));
+                whiteLevel(result, black)).withBlocks(blockSide(pixelMode, isFactorUsed));
         LensShadingMap map = shadingMap(result);
         if (map != null) {
             float[] factors = new float[map.getGainFactorCount()];
@@ -81,7 +97,10 @@ public final class Camera2WhiteBalance {
                 CameraMetadata.STATISTICS_LENS_SHADING_MAP_MODE_ON);
     }
 
-    /** Turns the camera's own white balance off, and sets the gains and the colour transform in its place. */
+    /**
+     * Turns the camera's own white balance off, and sets the gains and the colour transform in its place. A balance
+     * that was made without a profile has no transform, so set COLOR_CORRECTION_TRANSFORM yourself then.
+     */
     public static void apply(Balance balance, CaptureRequest.Builder request) {
         float[] gains = balance.gains;
         prepare(request);
@@ -136,25 +155,25 @@ public final class Camera2WhiteBalance {
         }
     }
 
-    /** The side of the blocks of one colour in this capture: 1 for Bayer, and 2 for quad Bayer. */
-    private int blockSide(CaptureResult result) {
-        if (Build.VERSION.SDK_INT >= Build.VERSION_CODES.S) {
-            Boolean isUsed = result.get(CaptureResult.SENSOR_RAW_BINNING_FACTOR_USED);
-            if (isUsed == null) {
-                // Only cameras of ultra-high resolution state it. Others have their blocks at maximum resolution.
-                Integer mode = result.get(CaptureResult.SENSOR_PIXEL_MODE);
-                isUsed = mode != null && mode == CameraMetadata.SENSOR_PIXEL_MODE_MAXIMUM_RESOLUTION
-                        && camera.get(CameraCharacteristics.SENSOR_INFO_BINNING_FACTOR) != null
-                        && !can(CameraMetadata.REQUEST_AVAILABLE_CAPABILITIES_ULTRA_HIGH_RESOLUTION_SENSOR);
-            }
-            if (isUsed) {
-                Size block = stated(CameraCharacteristics.SENSOR_INFO_BINNING_FACTOR);
-                RawFrame.require(block.getWidth() == block.getHeight(), "Blocks of one colour must be square",
-                        "SENSOR_INFO_BINNING_FACTOR", block);
-                return block.getWidth();
-            }
+    /** The side of the blocks of one colour in a capture: 1 for Bayer, and 2 for quad Bayer. */
+    private int blockSide(Integer pixelMode, Boolean isFactorUsed) {
+        if (Build.VERSION.SDK_INT < Build.VERSION_CODES.S) {
+            return 1;
         }
-        return 1;
+        boolean isUltra = can(CameraMetadata.REQUEST_AVAILABLE_CAPABILITIES_ULTRA_HIGH_RESOLUTION_SENSOR);
+        // Binning leaves plain Bayer. Many phones set the flag all the same, to say that the sensor has binned.
+        boolean mayBeUnbinned =
+                pixelMode == null ? isUltra : pixelMode == CameraMetadata.SENSOR_PIXEL_MODE_MAXIMUM_RESOLUTION;
+        // Only cameras of ultra-high resolution must state the flag. Others have their blocks whenever unbinned.
+        boolean keepsBlocks = isFactorUsed != null ? isFactorUsed
+                : !isUltra && camera.get(CameraCharacteristics.SENSOR_INFO_BINNING_FACTOR) != null;
+        if (!mayBeUnbinned || !keepsBlocks) {
+            return 1;
+        }
+        Size block = stated(CameraCharacteristics.SENSOR_INFO_BINNING_FACTOR);
+        RawFrame.require(block.getWidth() == block.getHeight(), "Blocks of one colour must be square",
+                "SENSOR_INFO_BINNING_FACTOR", block);
+        return block.getWidth();
     }
 
     private boolean can(int capability) {

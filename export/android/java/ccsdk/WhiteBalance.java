@@ -93,6 +93,11 @@ public final class WhiteBalance {
         timestampNs = null;
     }
 
+    /** The next frame with signal is checked, as a stream's first is. */
+    synchronized void checkPixelsAgain() {
+        isLayoutKnown = false;
+    }
+
     private double intervalTo(long nowNs) {
         double intervalS = timestampNs == null ? 0 : (nowNs - timestampNs) / 1e9;
         RawFrame.require(intervalS >= 0 && intervalS <= LONGEST_INTERVAL_S,
