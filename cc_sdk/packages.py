@@ -18,6 +18,7 @@ PIP_NAMES = {
     "png": "pypng",
     "pillow_heif": "'cc-sdk[heic]'",
     "av": "'cc-sdk[video]'",
+}
 # tifffile raises no ImportError.
 _TIFFFILE_LACKS = re.compile(r"(?:requires the|No module named) '(imagecodecs)'")
 
