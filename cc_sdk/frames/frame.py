@@ -218,7 +218,8 @@ class Frame:
         gives RGB. The arguments that are not listed here are those of `from_bayer`.
 
         Args:
-            data: Bytes or an array. It may be longer than the frame only if `stride_bytes` is stated.
+            data: Bytes or an array. It may be longer than the frame only if `stride_bytes` is stated. The planes of a
+                4:2:0 frame follow each other directly, so count any rows of padding in `height`.
             pixel_format: A Bayer format of GenICam (`BayerRG8`, `BayerRG12`, `BayerRG12p`, `BayerRG12Packed`) or of
                 libcamera (`SRGGB10`, `SRGGB10_CSI2P`), in any pattern and depth that they define. Or `NV12`, `NV21`,
                 `YUV420`, `YVU420`, `YUYV`, `YVYU`, `UYVY` or `VYUY`.

@@ -207,3 +207,34 @@ def test_a_yuv_frame_is_never_sensor_data_and_needs_an_output_of_its_own_size():
             wrong()
     with pytest.raises(CCError, match="18432 bytes"):
         apply_von_kries(frame, LIGHT, out=np.empty((96, 128, 3), np.uint8))
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype", "name", "stride", "cause"),
+    [
+        ((4, 8), np.uint16, "BayerRG12p", None, "already unpacked"),
+        ((4, 8), np.uint16, "SRGGB10_CSI2P", None, "already unpacked"),
+        ((4, 8), np.uint16, "BayerRG8", None, "already unpacked"),
+        ((4, 8, 3), np.uint8, "YUYV", None, "or RGB"),
+        ((4, 8, 3), np.uint8, "BayerRG12", None, "or RGB"),
+        ((6, 12), np.uint8, "NV12", 8, "rows have 12 bytes"),
+    ],
+)
+def test_an_array_in_another_layout_does_not_pass_for_padded_rows(shape, dtype, name, stride, cause):
+    with pytest.raises(CCError, match=cause):
+        Frame.from_buffer(np.zeros(shape, dtype), 8, 4, name, stride)
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype", "name"),
+    [((4, 10), np.uint16, "SRGGB12"), ((4, 10, 2), np.uint8, "YUYV"), ((4, 5, 3), np.uint8, "BayerRG12p")],
+)
+def test_an_array_of_the_formats_own_elements_may_be_padded(shape, dtype, name):
+    assert Frame.from_buffer(np.zeros(shape, dtype), 8, 4, name).shape == (4, 8)
+
+
+@pytest.mark.parametrize("name", ["NV12", "YUV420"])
+def test_chroma_is_not_read_from_the_rows_that_pad_the_luma(name):
+    with pytest.raises(CCError, match="where the chroma starts"):
+        Frame.from_buffer(bytes(1920 * 1088 * 3 // 2), 1920, 1080, name, 1920)
+    assert Frame.from_buffer(bytes(8 * 4096), 160, 120, name, 160).shape == (120, 160)

@@ -11,6 +11,8 @@ from cc_sdk.frames.buffers.yuv import YUV_MATRICES, YuvPixels
 from cc_sdk.frames.mipi import PackedMosaic, checked_stride, require_positive_integers, view_rows
 from cc_sdk.frames.patterns import MONOCHROME
 
+_PAGE_BYTES = 4096
+
 
 @dataclass(frozen=True)
 class MosaicFormat:
@@ -30,6 +32,11 @@ class MosaicFormat:
 
     def stored_rows(self, height: int) -> int:
         return height
+
+    @property
+    def element_bytes(self) -> set[int]:
+        """The sizes of the elements into which an array may divide a row."""
+        return {1, self.group_bytes}
 
     def view(self, rows: np.ndarray) -> np.ndarray | PackedMosaic:
         """Of (H, row bytes) uint8."""
@@ -59,6 +66,11 @@ class YuvFormat:
             raise CCError(f"The height of a 4:2:0 frame is even. Received: height={height}.")
         return height * 3 // 2
 
+    @property
+    def element_bytes(self) -> set[int]:
+        """The sizes of the elements into which an array may divide a row."""
+        return {1, 2, 4} if isinstance(self.layout, int) else {1}
+
     def view(self, data: np.ndarray, width: int, height: int, stride: int, matrix: str, full_range: bool) -> YuvPixels:
         """Of a contiguous uint8 array that is long enough."""
 
@@ -70,6 +82,7 @@ class YuvFormat:
             luma = plane(self.layout, (height, width), (stride, 2))
             chroma = [plane(1 - self.layout + offset, (height, half[1]), (stride, 4)) for offset in (0, 2)]
         else:
+            _refuse_hidden_rows(data.size, height, stride)
             luma, chroma = plane(0, (height, width), (stride, 1)), [plane(end, (*half, 2), (stride, 2, 1))]
         if self.layout == "planar":
             if stride % 2 or data.size < end * 3 // 2 - (stride - width) // 2:
@@ -79,6 +92,17 @@ class YuvFormat:
                 )
             chroma = [plane(offset, half, (stride // 2, 1)) for offset in (end, end + end // 4)]
         return YuvPixels(luma, tuple(chroma), matrix, full_range, self.is_v_first, data)
+
+
+def _refuse_hidden_rows(size: int, height: int, stride: int) -> None:
+    """Decoders store 1080 rows as 1088, which moves the chroma. A buffer that is rounded up to a page is just long."""
+    whole = stride * height * 3 // 2
+    if size >= whole + 2 * stride and size != whole + -whole % _PAGE_BYTES:
+        raise CCError(
+            f"A 4:2:0 frame of {height} rows takes {whole} bytes, and in a longer buffer it is not known where the "
+            f"chroma starts. Received: {size} bytes. If the planes have rows of padding, count those in the height. "
+            f"If not, pass only the first {whole} bytes."
+        )
 
 
 def _mosaic_formats() -> dict[str, MosaicFormat]:
@@ -140,8 +164,8 @@ def view_buffer(
     require_positive_integers(width=width, height=height)
     width, height, data = int(width), int(height), _bytes_of(buffer)
     row_bytes, rows = pixel_format.row_bytes(width), pixel_format.stored_rows(height)
-    if stride_bytes is None and data.ndim > 1 and len(data) == rows:
-        stride_bytes = data[0].size
+    if data.ndim > 1 and len(data) == rows:
+        stride_bytes = _stride_of(buffer, pixel_format, stride_bytes)
     # Drivers round buffers up, but without a stride the extra bytes could as well be row padding.
     stride = checked_stride(data.size, rows, row_bytes, stride_bytes, exact=stride_bytes is None)
     if isinstance(pixel_format, MosaicFormat):
@@ -155,6 +179,21 @@ def view_buffer(
             f"Received: yuv_matrix={yuv_matrix!r}, full_range={full_range!r}."
         )
     return pixel_format.view(data, width, height, stride, matrix, bool(full_range))
+
+
+def _stride_of(rows: np.ndarray, pixel_format: MosaicFormat | YuvFormat, stated: int | None) -> int:
+    """Rows that are too long pass for padded ones, so their elements must be those of the format."""
+    stride, received = rows[0].nbytes, f"Received: shape={rows.shape}, dtype={rows.dtype}"
+    if stride and stride // rows.shape[1] not in pixel_format.element_bytes:
+        raise CCError(
+            f"The array's elements are not those of this pixel format. {received}. "
+            "For pixels that are already unpacked or RGB, use Frame.from_bayer or Frame."
+        )
+    if stated not in (None, stride):
+        raise CCError(
+            f"The array's rows have {stride} bytes, so that is its stride. {received}, stride_bytes={stated}."
+        )
+    return stride
 
 
 def _bytes_of(buffer: Any) -> np.ndarray:
