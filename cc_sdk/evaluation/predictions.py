@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from cc_sdk.datasets import Scenes
+from cc_sdk.datasets.assembly import UNKNOWN_CAMERA
 from cc_sdk.datasets.labels import refuse_problems
 from cc_sdk.datasets.readers.label_table import read_lights
 from cc_sdk.frames import HEADERLESS_SUFFIXES, IMAGE_SUFFIXES
@@ -18,10 +19,11 @@ def read_predictions(path: Path, scenes: Scenes) -> np.ndarray:
     """Each scene's estimate, as (N, 3). Rows for other images are ignored, so one table serves every split.
 
     A row fits a scene if its name is the same, or else if one of the two names lacks only the other's first folders.
+    A row that names a camera fits only that camera's scenes.
     """
     table, names, lights = read_lights(path)
     column = table.find("camera")
-    cameras = [cell.casefold() for cell in table.text(column)] if column is not None else [""] * len(names)
+    cameras = list(map(_letters, table.text(column))) if column is not None else [""] * len(names)
     keys, by_file = list(map(_parts, names)), defaultdict(list)
     for row, key in enumerate(keys):
         by_file[key[-1:]].append(row)
@@ -29,16 +31,25 @@ def read_predictions(path: Path, scenes: Scenes) -> np.ndarray:
     for name, camera in zip(scenes.names.tolist(), scenes.cameras.tolist(), strict=True):
         key = _parts(name)
         rows = [row for row in by_file[key[-1:]] if all(map(str.__eq__, keys[row][::-1], key[::-1]))]
-        rows = [row for row in rows if cameras[row] == camera.casefold()] or rows
+        if (own := _letters(camera)) != UNKNOWN_CAMERA:
+            rows = [row for row in rows if cameras[row] == own] or [row for row in rows if not cameras[row]]
         rows = [row for row in rows if names[row] == name] or [row for row in rows if keys[row] == key] or rows
         chosen += rows[:1]
         if len(rows) != 1:
             lines = " and ".join(str(table.line_numbers[row]) for row in rows)
-            problems.append(f"{name} fits lines {lines}" if rows else f"{name} has no row")
+            of_camera = f" for camera {camera}" * any(cameras)
+            problems.append(f"{name} fits lines {lines}" if rows else f"{name} has no row{of_camera}")
     problems += [f"{names[row]} fits {count} images" for row, count in Counter(chosen).items() if count > 1]
     remedy = "Name the images as the data set does, with a camera column where names repeat."
     refuse_problems(f"Every image needs one row of its own in {path}.", problems, remedy)
     return lights[chosen]
+
+
+def _letters(camera: str) -> str:
+    """The same for "Nikon D810", nikon_d810 and, as a table of labels may have it, cameras/nikon_d810.json."""
+    path = PurePosixPath(unicodedata.normalize("NFC", camera).casefold())
+    is_file = path.suffix in {".json", *TABLE_SUFFIXES, *IMAGE_SUFFIXES}
+    return "".join(filter(str.isalnum, path.stem if is_file else str(path)))
 
 
 def _parts(name: str) -> tuple[str, ...]:

@@ -95,3 +95,16 @@ def test_a_missing_prediction_is_never_skipped(scenes, tmp_path):
         evaluate(scenes, table(tmp_path / "a.csv", scenes.names[1:], scenes.illuminants[1:]))
     with pytest.raises(CCError, match=r"absent\.csv"):
         evaluate(scenes, tmp_path / "absent.csv")
+
+
+@pytest.mark.parametrize("camera", ["Nikon D810", "cameras/nikon_d810.json"])
+def test_a_row_for_one_camera_is_never_taken_for_another(scenes, tmp_path, camera):
+    numbered = replace(scenes, names=np.array([f"{index % 12}" for index in range(24)]))
+    rows = [f"{camera},{index}" for index in range(12)]
+    path = table(tmp_path / "a.csv", rows, scenes.illuminants[:12], "camera,name,r,g,b\n")
+    is_nikon = scenes.cameras == "nikon_d810"
+    assert evaluate(numbered.select(is_nikon), path).errors.max() < 0.001
+    unnamed = replace(numbered, cameras=np.full(24, "unknown")).select(is_nikon)
+    assert evaluate(unnamed, path).errors.max() < 0.001
+    with pytest.raises(CCError, match="no row for camera sony_imx135"):
+        evaluate(numbered.select(~is_nikon), path)
