@@ -21,6 +21,8 @@ from cc_sdk.runtime import classical
 
 # Resizing and sharpening take a picture's floats past 1, but not this far.
 _OVERSHOOT = 2.0
+# The sun or a lamp in an HDR picture goes much further, but fills less than this share of it.
+_HIGHLIGHT_SHARE = 0.01
 
 
 class Form(Enum):
@@ -103,7 +105,8 @@ def _with_white(frame: ResolvedFrame) -> ResolvedFrame:
         return frame
     if frame.pixels.dtype.kind == "u" and frame.pixels.dtype.itemsize <= 2:
         return replace(frame, white_level=frame.dtype_white)
-    return replace(frame, white_level=frame.samples.top if frame.samples.top > _OVERSHOOT else 1)
+    is_larger_scale = np.mean(frame.samples.peak > _OVERSHOOT) > _HIGHLIGHT_SHARE
+    return replace(frame, white_level=frame.samples.top if is_larger_scale else 1)
 
 
 def _without_alpha(frame: ResolvedFrame) -> ResolvedFrame:

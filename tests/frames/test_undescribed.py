@@ -145,3 +145,12 @@ def test_a_thumbnail_can_keep_clipped_pixels():
     assert kept.fallback is None
     np.testing.assert_allclose(kept.pixels[0, 0], (1, 0.503, 0.25), atol=0.001)
     assert "clipped" in make_thumbnail(orange | 255, (2, 2), keep_clipped=True).fallback
+
+
+def test_a_sun_far_above_white_does_not_turn_the_picture_black():
+    plain = PHOTOGRAPH / 255
+    sunny = plain.copy()
+    sunny[:6, :6] = 1000
+    picture = render(sunny, CAST)
+    np.testing.assert_array_equal(picture[6:], render(plain, CAST)[6:])
+    assert picture[:6, :6].min() == 255
