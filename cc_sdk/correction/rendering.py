@@ -86,14 +86,11 @@ def render_light_map(frame: ResolvedFrame, lights: LightMap, like: np.ndarray) -
     return picture
 
 
-def render_linear(img: ImageLike, estimate: Estimate | LightMap) -> np.ndarray:
-    """Upright, white-balanced linear RGB in the input's colour space. 8-bit data and photographs become uint16."""
-    frame, light = frame_and_light(img, estimate)
-    return choose_writer(frame, light, Form.LINEAR).upright(frame.orientation)
-
-
 def linear_strips(frame: ResolvedFrame, light: Estimate | LightMap) -> Strips:
-    """`render_linear` for a file. Unless it has to be turned, the result is never in memory whole."""
+    """Upright, white-balanced linear RGB in the input's colour space. 8-bit data and photographs become uint16.
+
+    Unless it has to be turned, the result is never in memory whole.
+    """
     writer = choose_writer(frame, light, Form.LINEAR)
     if frame.orientation != 1:
         whole = writer.upright(frame.orientation)

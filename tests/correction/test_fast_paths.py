@@ -11,12 +11,12 @@ import pytest
 from cc_sdk import Estimate, Frame, LightMap, apply_von_kries, render
 from cc_sdk.correction import developing
 from cc_sdk.correction.photographs.gains import Correction
-from cc_sdk.correction.rendering import render_linear
 from cc_sdk.frames import lookup, make_thumbnail, resolve
 from cc_sdk.frames.patterns import BAYER_PATTERNS, bayer_cfa
 from cc_sdk.pictures.color_space import SRGB, from_code_points
 from cc_sdk.pictures.orientation import upright
 from tests.correction import reference
+from tests.correction.linear import render_linear
 from tests.frames.scenes import LIGHT, X_TRANS, codes, demosaic, lens, mosaic_of, packed, scene
 
 SHAPE = (139, 2052)

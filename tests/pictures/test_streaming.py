@@ -11,9 +11,9 @@ import tifffile
 from skimage import data
 
 from cc_sdk import estimate_illuminant
-from cc_sdk.correction.rendering import render_linear
 from cc_sdk.pictures.formats import png
 from cc_sdk.pictures.orientation import upright, upright_view
+from tests.correction.linear import render_linear
 from tests.pictures.files import WARM, balance, encoded
 
 
