@@ -1,5 +1,6 @@
 """From a video file to its balanced copy. PyAV encodes the pictures, and copies the other streams."""
 
+import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -37,6 +38,8 @@ WRITTEN_VIDEOS = {
 _COLOR_TAGS = ("color_range", "colorspace", "color_primaries", "color_trc")
 # These describe the old file's encoding, and the muxer writes its own.
 _OLD_ENCODING_TAGS = ("major_brand", "minor_version", "compatible_brands", "encoder", "duration", "bps", "number_of")
+_USUAL_LAYOUTS = {"1 channels": "mono", "2 channels": "stereo"}
+_CONVERT_SOUND = "Convert the sound first: ffmpeg -i FILE -c:v copy -af aresample=async=1 -c:a aac NEW_FILE.mkv"
 
 
 @dataclass(frozen=True)
@@ -96,9 +99,16 @@ class VideoBalancer:
             lost += ["the pixels' aspect ratio"] * (is_stretched and encoder == _VP9[0])
 
             def copy(packet: av.Packet) -> None:
-                if packet.stream.index in copies:
-                    packet.stream = copies[packet.stream.index]
+                if (old := packet.stream).index not in copies:
+                    return
+                packet.stream = copies[old.index]
+                try:
                     output.mux(packet)
+                except av.ArgumentError as error:
+                    raise CCError(
+                        f"Stream {old.index} ({old.type}) cannot be copied, as when its clock goes back where two "
+                        f"recordings were joined. {_CONVERT_SOUND}"
+                    ) from error
 
             balance, count = self._frame_balancer(), 0
             with progress(video.frames(copy), video.frame_count, "frame") as (frames, _):
@@ -125,14 +135,17 @@ class VideoBalancer:
     ) -> tuple[dict[int, Any], list[str]]:
         """The copy of each stream by its index, and the names of those that have none."""
         copies: dict[int, Any] = {}
-        lost, pairs = [], [(video.stream, main)]
+        pairs: list[tuple[Any, Any]] = [(video.stream, main)]
+        lost = []
         for stream in video.container.streams:
-            codec = stream.codec_context and stream.codec_context.codec.canonical_name
-            if stream.type in ("audio", "subtitle") and codec in output.supported_codecs:
-                copies[stream.index] = output.add_stream_from_template(stream, opaque=True)
+            if stream.type in ("audio", "subtitle") and _can_hold(suffix, stream):
+                copies[stream.index] = _add_copy(output, stream)
                 pairs.append((stream, copies[stream.index]))
             elif stream.type == "audio":
-                raise CCError(f"A {suffix} file cannot hold this video's sound ({codec}). Write a .mkv or .mov file.")
+                codec = stream.codec_context.codec.canonical_name if stream.codec_context else "unknown"
+                others = " or ".join(each for each in WRITTEN_VIDEOS if _can_hold(each, stream))
+                remedy = f"Write a {others} file." if others else _CONVERT_SOUND
+                raise CCError(f"A {suffix} file cannot hold this video's sound ({codec}). {remedy}")
             elif stream is not video.stream and "timecode" not in stream.metadata:
                 lost.append(f"stream {stream.index} ({stream.type})")
         for old, new in pairs:
@@ -147,6 +160,29 @@ class VideoBalancer:
         if self.strip_metadata:
             return {name: value for name, value in tags.items() if name == "language"}
         return {name: value for name, value in tags.items() if not name.lower().startswith(_OLD_ENCODING_TAGS)}
+
+
+def _add_copy(output: "av.container.OutputContainer", stream: Any) -> Any:
+    copy = output.add_stream_from_template(stream, opaque=True)
+    # AVI only counts the channels, and MP4 must name them.
+    if stream.type == "audio" and stream.layout.name in _USUAL_LAYOUTS:
+        copy.codec_context.layout = _USUAL_LAYOUTS[stream.layout.name]
+    return copy
+
+
+def _can_hold(suffix: str, stream: Any) -> bool:
+    """By trying it, since a muxer lists codecs that it then refuses."""
+    import av
+
+    if stream.codec_context is None:
+        return False
+    try:
+        with av.open(io.BytesIO(), "w", WRITTEN_VIDEOS[suffix][0]) as trial:
+            _add_copy(trial, stream)
+            trial.start_encoding()
+    except (ValueError, av.FFmpegError):
+        return False
+    return True
 
 
 def _video_stream(

@@ -20,6 +20,7 @@ from cc_sdk.estimation.picking import Box, picked_light
 from cc_sdk.estimation.sharing import SharedLight, pooled
 from cc_sdk.frames import ResolvedFrame, make_thumbnail, read_frame
 from cc_sdk.frames.readers.reading import naming_errors
+from cc_sdk.frames.readers.video_files import is_video
 
 pick_option = click.option(
     "--pick", callback=parse_box, metavar="X,Y,W,H", help="This box is grey. In pixels of the upright picture."
@@ -48,6 +49,10 @@ class LightSource:
 
     def like(self, path: Path, reading: dict[str, Any]) -> Self:
         """With the light of this file for every frame."""
+        if self.estimator.controls.kelvin:
+            raise CCError("--kelvin sets the light by hand, so it does not go with --like.")
+        if is_video(path):
+            raise CCError(f"--like takes a still picture. Received: {path}, which is a video.")
         return replace(self, shared=pooled([self._light_of(path, reading)]))
 
     def same(self, paths: Sequence[Path], reading: dict[str, Any], jobs: int | None) -> Self:

@@ -185,6 +185,7 @@ def test_undescribed_files_keep_their_depth_pages_and_look(dtype):
         ("a.png --like black.png", "no light to share"),
         ("a.png --like missing.png", "missing.png"),
         ("a.png --like a.png --same", "does not go with --same"),
+        ("sample.dng --like other.dng --kelvin 3000", "does not go with --like"),
         ("a.png --pick 190,0,20,20", "200 x 134"),
         ("a.png --pick 5,5,0,4", "at least one pixel"),
         ("a.png --pick 5,5", "X,Y,WIDTH,HEIGHT"),

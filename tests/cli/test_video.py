@@ -136,6 +136,8 @@ def test_one_light_for_a_whole_video_comes_from_a_still():
         ({"color_trc": 16}, "balance a.mkv -o b.mp4", "HDR (PQ)"),
         ({"color_trc": 18}, "estimate --track a.mkv -o b.csv", "HDR (HLG)"),
         ({}, "balance a.mkv -o b.webm", "cannot hold this video's sound (aac)"),
+        ({"sound": "flac"}, "balance a.mkv -o b.mov", "sound (flac). Write a .mp4 or .m4v or .mkv file."),
+        ({}, "balance a.mkv -o b.mp4 --like a.mkv", "--like takes a still"),
         ({}, "balance a.mkv -o b.jpg", "A video is written as"),
         ({}, "balance a.mkv -o a.mkv --overwrite", "must not overwrite"),
         ({}, "balance a.mkv -o b.mp4 --local", "--local does not apply"),
@@ -188,3 +190,25 @@ def test_without_pyav_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "av", None)
     for arguments in ("balance a.mp4 -o b.mp4", "estimate --track a.mp4"):
         assert "pip install 'cc-sdk[video]'" in run(arguments).stderr
+
+
+def test_uncompressed_sound_goes_from_avi_to_mp4():
+    write_clip("a.avi", "mjpeg", "yuvj420p", sound="pcm_s16le", times=range(0, 400, 40))
+    assert run("balance a.avi -o b.mp4 --model gray_world").exit_code == 0
+    before, after = (b"".join(data for _, data in sound_of(name)) for name in ("a.avi", "b.mp4"))
+    assert before == after
+
+
+def test_a_clip_that_is_cut_in_its_sound_is_refused():
+    write_clip("whole.avi", "mjpeg", "yuvj420p", sound="pcm_s16le", times=range(0, 400, 40))
+    with av.open("whole.avi") as file:
+        last = [each for each in file.demux(audio=0) if each.size][-1]
+    Path("a.avi").write_bytes(Path("whole.avi").read_bytes()[: last.pos + last.size // 2])
+    assert "cut short" in run("balance a.avi -o b.mkv --model gray_world").stderr
+
+
+@pytest.mark.parametrize(("length", "cause"), [(0, "is empty"), (2000, "header is missing")])
+def test_an_interrupted_recording_is_named(length, cause):
+    write_clip("whole.mp4")
+    Path("a.mp4").write_bytes(Path("whole.mp4").read_bytes()[:length])
+    assert cause in run("balance a.mp4 -o b.mp4").stderr

@@ -25,7 +25,7 @@ _TABLES = ("cross-validation", "protocol-1", "protocol-2", "protocol-3")
     "models",
     multiple=True,
     help="A classical method, or a zoo name or recipe file to train afresh, perhaps ending in +light_transfer or "
-    "+patch_fusion. May be repeated. [default: the paper's]",
+    "+patch_fusion. May be repeated. [default: the table's own list]",
 )
 @click.option("--set", "overrides", multiple=True, metavar="[MODEL:]KEY=VALUE", help="Change all recipes, or one.")
 @click.option("--profile", "profiles", multiple=True, metavar="CAMERA=FILE", help="A calibration for the conversion.")

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -72,9 +72,9 @@ class Video(NamedTuple):
         for packet in self.container.demux():
             if packet.size and packet.time_base:
                 end_s = max(end_s, float(((packet.pts or packet.dts or 0) + (packet.duration or 0)) * packet.time_base))
+            if packet.is_corrupt:
+                raise CCError(f"The file is damaged or cut short, at {end_s:.1f} s. {_REPAIR}")
             if packet.stream is self.stream:
-                if packet.is_corrupt:
-                    raise CCError(f"The file is damaged or cut short, at {end_s:.1f} s. {_REPAIR}")
                 yield from map(_as_planar, self.stream.decode(packet))
             elif other_packet and packet.size:
                 other_packet(packet)
@@ -94,8 +94,15 @@ def opened_video(path: Path) -> Iterator[Video]:
     import av
 
     with path.open("rb") as file:
-        options = {"format_whitelist": _DEMUXERS}
-        with av.open(file, "r", container_options=options, metadata_errors="replace") as container:
+        if not file.peek(1):
+            raise CCError("The file is empty.")
+        try:
+            container = av.open(file, "r", container_options={"format_whitelist": _DEMUXERS}, metadata_errors="replace")
+        except av.InvalidDataError as error:
+            raise CCError(
+                "The file is no video, or its header is missing, as when a recording or a copy was interrupted."
+            ) from error
+        with container:
             streams = [each for each in container.streams.video if not each.disposition.attached_pic & each.disposition]
             if not streams or streams[0].codec_context is None:
                 raise CCError("The file has no video that can be decoded.")
@@ -131,8 +138,9 @@ def _as_planar(picture: "av.VideoFrame") -> "av.VideoFrame":
 
 
 def _frame_of(picture: "av.VideoFrame") -> Frame:
+    planes: Any = picture.planes
     luma, *chroma = (
-        np.ndarray((plane.height, plane.width), np.uint8, plane, 0, (plane.line_size, 1)) for plane in picture.planes
+        np.ndarray((plane.height, plane.width), np.uint8, plane, 0, (plane.line_size, 1)) for plane in planes
     )
     is_jpeg = picture.format.name.startswith("yuvj")
     if picture.colorspace == _UNSPECIFIED:
