@@ -35,7 +35,7 @@ def lit_cell_means(
         return cell_means(rgb, usable, size)
     # Peaks are from before shading, which amplifies the noise in the corners.
     means = cell_means(rgb, usable, size, samples.peak > _LIT_NOISE_LEVELS * noise)
-    strongest = np.maximum(np.maximum(means[0], means[1]), means[2])
+    strongest = means[:3].max(axis=0)
     return means[:3] * ((means[3] >= _LIT_SHARE) | (strongest >= _LIT_SHARE_OF_BRIGHTEST * strongest.max()))
 
 
@@ -64,7 +64,8 @@ def _without_hot_pixels(samples: Samples, usable: np.ndarray, noise: float) -> n
     if len(peak) == 1:
         return usable
     # The sample above rules out nearly all.
-    limit = np.zeros_like(peak)
+    limit = np.empty_like(peak)
+    limit[0] = 0
     np.multiply(peak[:-1], _TIMES_HOTTER, out=limit[1:])
     stands_out = peak > limit
     if noise:

@@ -92,7 +92,11 @@ def sample_frame(
         for place in places:
             usable &= mask[place]
     if np.count_nonzero(usable) < usable.size:
-        np.copyto(planes[: len(colors) + 1], 0, where=~usable)
+        if frame.pixels.dtype.kind == "f":
+            np.copyto(planes[: len(colors) + 1], 0, where=~usable)
+        else:
+            # Several times faster where noise scatters the masked samples.
+            planes[: len(colors) + 1] *= usable.astype(planes.dtype)
     blocks = sites
     if frame.cfa is not None and (side := block_side(frame.cfa)) > 1:
         blocks = sites.reshape(2, side, 2, side, -1).sum(axis=(1, 3)).reshape(4, *peak.shape)
