@@ -23,15 +23,15 @@ float cc_noise_level(const cc_grid *grid)
     return dark >= fmax(FEWEST_DARK, LEAST_DARK_SHARE * sparse.rows * sparse.columns) ? expf((float)(logs / dark)) : 0;
 }
 
-/* Marks the peaks that are far above the noise, the row above, and the sum of their sites times `share`. */
-CC_VECTOR_LOOP bool mark_spikes(const cc_run *restrict run, float share, float noise, float *restrict above,
+/* Marks the peaks that are far above the noise, the row above, and the sum of their sites over `parts`. */
+CC_VECTOR_LOOP bool mark_spikes(const cc_run *restrict run, float parts, float noise, float *restrict above,
                                 int32_t *restrict marks)
 {
     const ptrdiff_t count = run->count;
     int32_t in_lane[CC_LANES] = {0}, any = 0;
     CC_EACH_LANE(count, {
         float sum = run->sites[0][index] + run->sites[1][index] + run->sites[2][index] + run->sites[3][index];
-        float around = cc_larger(cc_larger(above[index], noise), sum * share);
+        float around = cc_larger(cc_larger(above[index], noise), sum / parts);
         above[index] = run->peaks[index];
         in_lane[lane] |= marks[index] = -(run->peaks[index] > TIMES_HOTTER * around);
     })
@@ -54,7 +54,7 @@ void cc_mask_hot_pixels(const cc_grid *grid, float noise, float *peaks, cc_run *
     const float per_site = (float)(grid->view->block * grid->view->block);
     const int below = run->row + 1;
     int32_t marks[CC_RUN];
-    if (!mark_spikes(run, per_site / ((float)grid->view->sites * per_site - 1 + TIMES_HOTTER), noise, peaks, marks))
+    if (!mark_spikes(run, ((float)grid->view->sites * per_site - 1 + TIMES_HOTTER) / per_site, noise, peaks, marks))
         return;
     for (int first = 0; first < run->count; first += 4) {
         if (!(marks[first] | marks[first + 1] | marks[first + 2] | marks[first + 3]))

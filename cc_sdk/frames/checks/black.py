@@ -119,8 +119,6 @@ def refuse_black_too_high(frame: Frame, samples: Samples) -> None:
     stored, black = sample_frame(replace(frame, black_level=0), None, CELL_SAMPLES_PER_AXIS), frame.site_blacks.min()
     cells = in_cells(np.where(stored.peak > 0, stored.rgb - black, 0))
     means = cells.mean(axis=2)
-    if means.min(initial=0) >= -_SUNKEN_DEPTH * black:
-        return
     is_sunken = (means + _STANDARD_ERRORS * cells.std(axis=2) / CELL_SIDE < -_SUNKEN_DEPTH * black).any(axis=0)
     if black and np.count_nonzero(is_sunken) > max(_SUNKEN_CELLS * len(is_sunken), 1):
         raise CCError(

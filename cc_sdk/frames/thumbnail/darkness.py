@@ -30,11 +30,11 @@ def lit_cell_means(
         sites = samples.sites / frame.balance[frame.site_colors, None, None]
         samples = replace(samples, sites=sites, peak=sites.max(axis=0))
     noise = _noise_level(frame, samples)
-    usable = _without_hot_pixels(samples, usable, noise)
     if not noise:
-        return cell_means(rgb, usable, size)
+        return cell_means(rgb, _without_hot_pixels(samples, usable, usable, noise), size)
     # Peaks are from before shading, which amplifies the noise in the corners.
-    means = cell_means(rgb, usable, size, samples.peak > _LIT_NOISE_LEVELS * noise)
+    is_lit = samples.peak > _LIT_NOISE_LEVELS * noise
+    means = cell_means(rgb, _without_hot_pixels(samples, usable, is_lit, noise), size, is_lit)
     strongest = means[:3].max(axis=0)
     return means[:3] * ((means[3] >= _LIT_SHARE) | (strongest >= _LIT_SHARE_OF_BRIGHTEST * strongest.max()))
 
@@ -55,7 +55,7 @@ def _noise_level(frame: Frame, samples: Samples) -> float:
     return float(np.exp(np.log(peaks).sum() / len(peaks))) if len(peaks) >= fewest else 0.0
 
 
-def _without_hot_pixels(samples: Samples, usable: np.ndarray, noise: float) -> np.ndarray:
+def _without_hot_pixels(samples: Samples, usable: np.ndarray, is_lit: np.ndarray, noise: float) -> np.ndarray:
     """`usable`, less the samples in which one value is far above the others, the neighbours and the noise.
 
     A small lamp or a glint lifts a sample's other values too, and a strong colour or a line goes on beside it.
@@ -64,15 +64,11 @@ def _without_hot_pixels(samples: Samples, usable: np.ndarray, noise: float) -> n
     if len(peak) == 1:
         return usable
     # The sample above rules out nearly all.
-    limit = np.empty_like(peak)
-    limit[0] = 0
-    np.multiply(peak[:-1], _TIMES_HOTTER, out=limit[1:])
-    stands_out = peak > limit
-    if noise:
-        stands_out &= peak > _TIMES_HOTTER * noise
+    stands_out = is_lit.copy()
+    stands_out[1:] &= peak[1:] > _TIMES_HOTTER * peak[:-1]
     suspects = stands_out.ravel().nonzero()[0]
-    sums = samples.sites.reshape(count, -1).take(suspects, axis=1).sum(axis=0)
-    spikes = suspects[peak.take(suspects) * (count - 1 + _TIMES_HOTTER) > _TIMES_HOTTER * sums]
+    peaks, sums = peak.take(suspects), samples.sites.reshape(count, -1).take(suspects, axis=1).sum(axis=0)
+    spikes = suspects[peaks > _TIMES_HOTTER * np.maximum(sums / (count - 1 + _TIMES_HOTTER), noise)]
     if not len(spikes):
         return usable
     height, width = peak.shape

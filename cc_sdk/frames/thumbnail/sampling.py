@@ -150,10 +150,14 @@ def _mean_per_color(sites: np.ndarray, colors: np.ndarray, gains: np.ndarray | N
         return (sites if gains is None else np.multiply(sites, gains, out=rgb))[:: 1 if colors[0] == 0 else -1]
     for color, plane in enumerate(rgb):
         first, *others = (site for site, each in enumerate(colors.tolist()) if each == color)
-        if gains is None:
-            plane[:] = sites[first]
-        else:
+        if gains is not None:
             np.multiply(sites[first], gains[first], out=plane)
+        elif len(others) == 1:
+            np.add(sites[first], sites[others[0]], out=plane)
+            plane *= 0.5
+            continue
+        else:
+            plane[:] = sites[first]
         for site in others:
             plane += sites[site] if gains is None else sites[site] * gains[site]
         if others:
