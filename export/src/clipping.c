@@ -255,7 +255,7 @@ static uint16_t brightest_code(const cc_view *view, int y, int next_y)
     return (uint16_t)(brightest - INT16_MIN);
 }
 
-/* The place where the least of three values side by side is largest. Hot pixels reach the clip level too, but singly. */
+/* Where the least of three values side by side is largest. Hot pixels reach the clip level too, but singly. */
 typedef struct {
     int code, row;
     unsigned index;
