@@ -38,7 +38,7 @@ class Table:
     name: str
     data: Path
     models: Sequence[str] = ()
-    """Classical methods, names of shipped models or recipe files; by default the paper's."""
+    """Classical methods, names of shipped models or recipe files; by default the table's own list."""
     overrides: Sequence[str] = ()
     """Recipe overrides. `MODEL:key=value` is for that model only, with any augmentation."""
     profiles: Mapping[str, Camera] = field(default_factory=dict)

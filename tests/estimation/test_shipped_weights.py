@@ -95,8 +95,8 @@ def test_jpeg_compression_hardly_moves_a_photographs_cast(real_data):
         ("frames/gehler_shi", "chromanet_large", 1.8),
         ("frames/gehler_shi", "chromanet_uncalibrated", 2.2),
         ("thumbnails/nus", "chromanet", 2.3),
-        ("thumbnails/nus", "chromanet_large", 2.3),
-        ("thumbnails/nus", "chromanet_uncalibrated", 2.5),
+        ("thumbnails/nus", "chromanet_large", 2.2),
+        ("thumbnails/nus", "chromanet_uncalibrated", 2.3),
     ],
 )
 def test_accuracy_on_unseen_cameras(real_data, folder, model, limit_deg):
