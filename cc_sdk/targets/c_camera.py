@@ -1,6 +1,5 @@
 """A camera as C data: a bundle's default camera, or a header of its own."""
 
-import hashlib
 import re
 from pathlib import Path
 
@@ -9,9 +8,9 @@ import numpy as np
 from cc_sdk.cameras import Camera
 from cc_sdk.errors import CCError
 from cc_sdk.estimation.controls import MODES, modes_of
-from cc_sdk.files import PathLike, write_whole
+from cc_sdk.files import PathLike, bundled_folder, write_whole
 from cc_sdk.frames.shading_choice import ROUGH_KELVIN, blue_shares
-from cc_sdk.targets.c_text import c_array, c_floats, c_string
+from cc_sdk.targets.c_text import c_array, c_floats, c_string, include_guard
 
 FORMAT_VERSION = 2
 """Of cc_camera's layout, and so of every header that holds one."""
@@ -23,11 +22,12 @@ _LIBRARY_HEADERS = ("cc_camera.h", "cc_model.h", "cc_sdk.h")
 
 def write_camera_header(camera: Camera, path: PathLike) -> str:
     """Write a header that holds only this camera. Returns its name in C, which is cc_camera_wide for wide.h."""
-    if Path(path).name.lower() in _LIBRARY_HEADERS:
-        raise CCError(f"A bundle has a header of this name. Received: output={path}. Name it after the camera.")
+    name = "cc_camera_" + re.sub(r"[^a-z0-9]", "_", Path(path).stem.lower())
+    library = (bundled_folder("export") / "include/cc_sdk.h").read_text()
+    if Path(path).name.lower() in _LIBRARY_HEADERS or f" {name}(" in library:
+        raise CCError(f"A bundle already uses this name. Received: output={path}. Name it after the camera.")
     if camera.problem:
         raise CCError(camera.problem)
-    name = "cc_camera_" + re.sub(r"[^a-z0-9]", "_", Path(path).stem.lower())
     definitions = "\n\n".join(
         [
             f"#define {name.upper()}_DESCRIPTION {c_string(camera.name)}",
@@ -36,7 +36,7 @@ def write_camera_header(camera: Camera, path: PathLike) -> str:
         ]
     )
     # Two different cameras of one name must clash. With one guard, the second would silently be the first.
-    guard = f"{name.upper()}_{hashlib.sha256(definitions.encode()).hexdigest()[:12].upper()}"
+    guard = include_guard(name, definitions)
     text = f"""\
 /* One camera, written by `cc-sdk export` in format {FORMAT_VERSION}. Use it as `options.camera = &{name}`. */
 #ifndef {guard}

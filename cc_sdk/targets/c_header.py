@@ -8,7 +8,7 @@ from cc_sdk.modelfile.contract import CameraConstants
 from cc_sdk.modelfile.loaded_model import LoadedModel
 from cc_sdk.targets.c_camera import FORMAT_VERSION, MODE_NAMES, camera_definition, modes_definition, shading_values
 from cc_sdk.targets.c_model import CModel
-from cc_sdk.targets.c_text import c_floats, c_string
+from cc_sdk.targets.c_text import c_floats, c_string, include_guard
 
 
 def camera_header(model: LoadedModel, camera: Camera | None, generated: CModel | None, library_digest: str) -> str:
@@ -17,11 +17,7 @@ def camera_header(model: LoadedModel, camera: Camera | None, generated: CModel |
     modes = (f"#define CC_MODE_{name.upper()} (&CC_MODES[{index}])" for index, name in enumerate(MODE_NAMES))
     mode_definitions = "\n".join([modes_definition(camera, "CC_MODES"), *modes])
     major, minor, patch = map(int, [*re.findall(r"\d+", release), 0][:3])
-    return f"""\
-/* Written by `cc-sdk export --bundle`. It belongs to the model files beside it. */
-#ifndef CC_CAMERA_H
-#define CC_CAMERA_H
-
+    content = f"""\
 #include "cc_sdk.h"
 
 #define CC_SDK_VERSION {c_string(release)}
@@ -48,7 +44,19 @@ static const float CC_DAYLIGHT_WHITE[3] = {c_floats(CameraConstants.of(model.rec
 {mode_definitions}
 
 {_model_definitions(model, camera, generated, library_digest)}
+"""
+    # With one guard for all bundles, a file that includes two would silently get the first one's camera.
+    guard = include_guard("CC_CAMERA_H", content)
+    return f"""\
+/* Written by `cc-sdk export --bundle`. It belongs to the model files beside it. */
+#ifndef {guard}
+#define {guard}
+#ifdef CC_CAMERA_H
+#error "This file has included another bundle's cc_camera.h. For a further camera, use `cc-sdk export -o NAME.h`."
+#endif
+#define CC_CAMERA_H
 
+{content}
 #endif
 """
 

@@ -1,5 +1,6 @@
 """Values as C source."""
 
+import hashlib
 import textwrap
 
 import numpy as np
@@ -18,6 +19,11 @@ def c_string(text: str) -> str:
         for code in text[:_LONGEST_TEXT].encode(errors="replace")
     )
     return f'"{"".join(characters)}"'
+
+
+def include_guard(name: str, content: str) -> str:
+    """A macro that only headers of the same name and content share."""
+    return f"{name}_{hashlib.sha256(content.encode()).hexdigest()[:12]}".upper()
 
 
 def c_floats(values: ArrayLike) -> str:

@@ -14,6 +14,8 @@ typedef struct {
     float tensor[CC_MODEL_HEIGHT * CC_MODEL_WIDTH * 3]; /* the model's input */
     float scratch[CC_SCRATCH_VALUES];
     uintptr_t tensor_camera[2]; /* whose frame the tensor holds: see cc_set_tensor_camera */
+    uint32_t tensor_digest;     /* of the tensor that cc_fill_tensor made that note for, or 0 */
+    bool is_default_camera;
 } cc_workspace;
 
 /* Start from {0}. A mosaic then gets the shading tables of the camera's tuning file, if there are any. */
@@ -66,7 +68,8 @@ static inline cc_status cc_track(cc_tracker *tracker, const cc_frame *frame, con
 }
 
 /* An estimate's two halves. The first fills work->tensor, after which the frame may go back to the camera.
- * A call that fills the tensor notes its cc_camera in the workspace, and the calls that read the tensor use that. */
+ * A call that fills the tensor notes its cc_camera in the workspace, and the calls that read the tensor use that.
+ * The camera must last until they have. */
 static inline cc_status cc_fill_tensor(const cc_frame *frame, const cc_options *options, cc_workspace *work)
 {
     return CC_CALL(cc_fill_tensor, frame, options, work);
@@ -78,13 +81,15 @@ static inline cc_status cc_estimate_from_tensor(const cc_controls *controls, cc_
     return CC_CALL(cc_estimate_from_tensor, controls, work, illuminant, expected_error_deg);
 }
 
-/* If you fill the tensor yourself, as with cc_statistics_thumbnail, this says whose it is. NULL is the default camera,
- * and a program that uses no other need not call it. The second word tells a note from memory that was never set. */
+/* If you fill or change the tensor yourself, as with cc_statistics_thumbnail, this says whose it is. NULL is the
+ * default camera, and a program that uses no other need not call it. After a frame from another camera, a tensor of
+ * yours has no camera until you do. The second word tells a note from memory that was never set. */
 #define CC_CHECK_WORD(address) ((address) * 0x9e3779b1u + 0x7f4a7c15u)
 static inline void cc_set_tensor_camera(cc_workspace *work, const cc_camera *camera)
 {
     work->tensor_camera[0] = (uintptr_t)camera;
     work->tensor_camera[1] = CC_CHECK_WORD((uintptr_t)camera);
+    work->tensor_digest = 0;
 }
 
 #ifdef CC_MAP_HEIGHT

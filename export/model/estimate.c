@@ -13,9 +13,23 @@ static const cc_camera *camera_in(const cc_options *options, const cc_camera *de
     return options && options->camera ? options->camera : default_camera;
 }
 
+/* Never 0. Every seventh value reaches all rows, columns and channels. */
+static uint32_t digest_of(const cc_workspace *work)
+{
+    uint32_t digest = 0, bits;
+    for (int index = 0; index < TENSOR_VALUES; index += 7) {
+        memcpy(&bits, work->tensor + index, sizeof bits);
+        digest = 31 * digest + bits;
+    }
+    return digest ? digest : 1;
+}
+
+/* NULL if the caller has written over another camera's tensor, since the new one could be any camera's. */
 static const cc_camera *tensor_camera(const cc_workspace *work, const cc_camera *default_camera)
 {
     bool is_noted = work && work->tensor_camera[0] && work->tensor_camera[1] == CC_CHECK_WORD(work->tensor_camera[0]);
+    if (is_noted && work->tensor_digest && work->tensor_digest != digest_of(work))
+        return work->is_default_camera ? default_camera : NULL;
     return is_noted ? (const cc_camera *)work->tensor_camera[0] : default_camera;
 }
 
@@ -102,8 +116,10 @@ CC_DECLARE(cc_fill_tensor, const cc_frame *frame, const cc_options *options, cc_
         status = shade_by_tables(camera, options, &grid, &survey, work, &view);
     if (status == CC_OK)
         status = cc_grid_thumbnail(&grid, &survey, work->tensor, CC_MODEL_HEIGHT, CC_MODEL_WIDTH);
-    if (status >= CC_OK)
+    if (status >= CC_OK) {
         cc_set_tensor_camera(work, camera);
+        work->tensor_digest = digest_of(work), work->is_default_camera = !options || !options->camera;
+    }
     return status;
 }
 

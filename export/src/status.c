@@ -13,8 +13,8 @@ const char *cc_status_text(cc_status status)
         return "calibration lights are different temperatures from 1800 to 15000 K, not EXIF codes; a module's ratios "
                "to its golden module are from 2/3 to 1.5";
     case CC_ERROR_NO_CAMERA:
-        return "this needs a calibrated camera: make one with cc_camera_from_matrices and pass it in cc_options, or "
-               "export with --camera";
+        return "this needs a calibrated camera: make one with cc_camera_from_matrices and pass it in cc_options or to "
+               "cc_set_tensor_camera, or export with --camera";
     case CC_ERROR_CONTROLS:
         return "kelvin is 1500 to 25000, Duv -0.05 to 0.05 and warmth 0 to 1; a range has its lowest first; a mode is "
                "one that the camera has, and meets kelvin_range; a manual light shows in all three channels";

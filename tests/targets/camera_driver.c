@@ -65,6 +65,9 @@ static cc_status call(char letter, cc_camera *camera, float light[3])
         cc_thumbnail(&frame, work.tensor, CC_MODEL_HEIGHT, CC_MODEL_WIDTH);
         cc_set_tensor_camera(&work, camera);
         return cc_estimate_from_tensor(NULL, &work, light, NULL);
+    case 'n':
+        cc_thumbnail(&frame, work.tensor, CC_MODEL_HEIGHT, CC_MODEL_WIDTH);
+        return cc_estimate_from_tensor(NULL, &work, light, NULL);
     case 'o':
         return cc_light_for_camera(cameras + (camera == cameras), camera, light, light);
     default:

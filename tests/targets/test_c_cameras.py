@@ -136,6 +136,12 @@ def test_two_cameras_share_a_workspace_in_every_form_of_the_call(device):
         assert_same(row, estimate)
 
 
+def test_a_tensor_of_the_callers_does_not_inherit_the_last_frames_camera(device):
+    first, second = frame_under(LIGHT), frame_under(LIGHT * [1.3, 1, 0.7])
+    rows = device([make(NIKON), first, ("e", 0), second, ("n", 0), ("s", 0), first, ("n", 0)])
+    assert rows[[2, 4, 5, 7], 0].tolist() == [0, NO_CAMERA, 0, 0]
+
+
 def test_a_camera_from_a_header_and_a_unit_of_it(device):
     """Its shading tables go with it."""
     frame = frame_under(LIGHT)
@@ -159,6 +165,7 @@ def test_a_header_needs_a_usable_camera_and_a_name_of_its_own(tmp_path):
     for arguments, cause in (
         (["-o", tmp_path / "a.h"], "--camera"),
         (["--camera", CAMERA, "-o", "cc_camera.h"], "name"),
+        (["--camera", CAMERA, "-o", tmp_path / "for-unit.h"], "name"),
     ):
         result = export(*arguments)
         assert result.exit_code != 0
@@ -209,6 +216,14 @@ def test_bundles_in_one_program_keep_their_cameras_or_fail_to_link(tmp_path):
 
     assert link("sony", "nikon") == link("sony") + link("nikon") != 2 * link("sony")
     assert "need_the_same_model_and_release" in link("sony", "other")
+
+    def complaints(*names):
+        text = "".join(f'#include "{name}/include/cc_camera.h"\n' for name in names)
+        command = ["gcc", "-fsyntax-only", "-xc", "-"]
+        return subprocess.run(command, input=text, cwd=tmp_path, capture_output=True, text=True).stderr
+
+    assert not complaints("sony", "sony")
+    assert "another bundle's" in complaints("sony", "nikon")
 
 
 def test_a_bundle_for_any_camera_has_the_same_library_and_passes_its_vectors(bundle, any_camera_bundle, tmp_path):
