@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import math
-import shutil
 import tempfile
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -75,7 +74,7 @@ def track(
         text.seek(0)
 
         def write_both(file: BinaryIO) -> None:
-            shutil.copyfileobj(text.buffer, file)
+            file.writelines(text.buffer)
             write_together(picture)
 
         if table:

@@ -92,5 +92,6 @@ def _is_neutral(light: Estimate | LightMap) -> bool:
 
 
 def _suits(out: object, buffer: np.ndarray) -> bool:
-    is_bytes = isinstance(out, np.ndarray) and out.dtype == np.uint8 and out.size == buffer.size
-    return is_bytes and out.flags.writeable and out.flags.c_contiguous
+    if not isinstance(out, np.ndarray):
+        return False
+    return out.dtype == np.uint8 and out.size == buffer.size and out.flags.writeable and out.flags.c_contiguous

@@ -23,14 +23,14 @@ _LEAST_UNCLIPPED_SHARE = 0.01
 
 @dataclass(frozen=True, eq=False)
 class Thumbnail:
-    """What an estimator sees of a frame."""
+    """The small image that a model gets in place of the frame."""
 
     pixels: np.ndarray = field(repr=False)
     """(H, W, 3) float32 linear RGB. Black and unusable cells are 0; white, or else the maximum, is 1."""
     fallback: str | None
     """None, or why the frame gave no usable signal."""
     box: tuple[slice, slice] | None = None
-    """The rows and columns that it shows, if a mask selects so little that it is not of the whole frame."""
+    """The frame's rows and columns that it covers, if a small mask limited it to a part. Otherwise None."""
 
 
 def make_thumbnail(

@@ -23,6 +23,10 @@ from cc_sdk.training.recipe import Recipe, Stage, as_table
 from cc_sdk.training.registry import method_for
 from cc_sdk.training.working_scenes import WorkingScenes
 
+_PIXELS = "pixels or labels"
+# Releases make slightly different thumbnails of the same files, and a run is to resume in a later one.
+_THUMBNAILS_DIFFER_DEG = 0.02
+
 
 @dataclass(frozen=True)
 class TrainedRun:
@@ -161,7 +165,7 @@ def _describe_run(recipe: Recipe, training: WorkingScenes, validations: Mapping[
         # By content, since a path is one machine's and its file can change.
         weights = b"".join(array.tobytes() for array in load_network(recipe.start_from)[0].get_weights())
         run["recipe"]["start_from"] = hashlib.sha256(weights).hexdigest()[:16]
-    return run | {"pixels or labels": [_gray_world_error(scenes) for scenes in (training, *validations.values())]}
+    return run | {_PIXELS: [_gray_world_error(scenes) for scenes in (training, *validations.values())]}
 
 
 def _gray_world_error(working: WorkingScenes) -> float:
@@ -176,11 +180,17 @@ def scenes_digest(working: WorkingScenes) -> str:
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
 
+def _is_same(part: str, stored: Any, given: Any) -> bool:
+    if part == _PIXELS and np.shape(stored) == np.shape(given):
+        return np.allclose(stored, given, rtol=0, atol=_THUMBNAILS_DIFFER_DEG)
+    return stored == given
+
+
 def _open_checkpoint(path: Path, run: dict[str, Any]) -> Checkpoint:
     if not path.exists():
         return Checkpoint(run)
     checkpoint = Checkpoint.load(path)
-    if changed := [part for part in run if checkpoint.run.get(part) != run[part]]:
+    if changed := [part for part in run if not _is_same(part, checkpoint.run.get(part), run[part])]:
         raise CCError(
             f"A run resumes only with the recipe and data that it began with. Received: {path.parent}, whose "
             f"{' and '.join(changed)} differ. Train into another folder, or give this one as the recipe."
