@@ -9,7 +9,7 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, BinaryIO
+from typing import IO, Any, BinaryIO, cast
 
 import click
 import numpy as np
@@ -74,7 +74,7 @@ def track(
         text.seek(0)
 
         def write_both(file: BinaryIO) -> None:
-            file.writelines(text.buffer)
+            file.writelines(cast(BinaryIO, text.buffer))
             write_together(picture)
 
         if table:

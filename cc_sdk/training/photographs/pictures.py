@@ -38,7 +38,7 @@ class Photographs(Options, frozen=True, kw_only=True):
     exposure, a colour matrix and a tone curve. The label is the colour that a mid grey has in the result.
     """
 
-    balanced: Share = 0.16
+    balanced: Share = 0.2
     """The share with no cast, which is higher among real photographs and subjects. More leaves more pictures alone."""
     real_photographs: Share = 0.25
     """The share taken from `--photographs`, if those are given. Their own colours are assumed to be right."""
@@ -50,7 +50,7 @@ class Photographs(Options, frozen=True, kw_only=True):
     """The share that are compressed as small JPEG files."""
     masks: Share = 0.15
     """The share of the uncompressed pictures in which a part is masked, as it is for each light of a light map."""
-    agreement: NonNegative = 0.12
+    agreement: NonNegative = 0.7
     """The weight of the angle between the estimates for a picture and for its JPEG copy."""
 
 
