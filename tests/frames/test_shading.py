@@ -104,8 +104,9 @@ def test_the_argument_reaches_every_entry_point_and_follows_its_estimate():
     for corrected in (white_balance(pixels, shading=MAP), apply_von_kries(pixels, estimate)):
         np.testing.assert_allclose(corrected, white_balance(frame))
     np.testing.assert_array_equal(render(pixels, estimate), render(pixels, estimate.rgb, shading=MAP))
-    np.testing.assert_array_equal(
-        apply_von_kries(frame, estimate, shading=False), apply_von_kries(pixels, estimate.rgb)
+    # A bare colour is scaled to unit length once more, which can change its last bit.
+    np.testing.assert_allclose(
+        apply_von_kries(frame, estimate, shading=False), apply_von_kries(pixels, estimate.rgb), rtol=1e-14
     )
 
 
