@@ -41,11 +41,13 @@ def words(codes):
     ("name", "gamma"), [("Display P3", 2.2), ("Adobe RGB (1998)", 2.2), ("ProPhoto RGB", 1.8), ("ITU-R BT.2020", 1.0)]
 )
 def test_a_picture_with_a_profile_is_balanced_as_its_srgb_copy(name, gamma):
-    tifffile.imwrite("a.tif", convert(DEEP, SRGB, icc := profile(name, gamma)), iccprofile=icc)
+    # In floats, since Little CMS's 16-bit tables are coarse in the deepest shadows.
+    copy = words(convert(np.float32(DEEP / 65535), SRGB, icc := profile(name, gamma)))
+    tifffile.imwrite("a.tif", copy, iccprofile=icc)
     assert angle_deg(estimate_illuminant("a.tif"), estimate_illuminant(DEEP, encoding="srgb")) < 0.2
     balance("a.tif -o out.tif")
     assert tifffile.TiffFile("out.tif").pages[0].iccprofile == icc
-    assert distance(convert(tifffile.imread("out.tif"), icc, SRGB), balanced(DEEP)) < 0.3
+    assert distance(words(convert(np.float32(tifffile.imread("out.tif") / 65535), icc, SRGB)), balanced(DEEP)) < 0.3
     assert "sRGB" in balance("a.tif -o out.bmp")
     assert distance(opened("out.bmp"), balanced(DEEP)) < 0.7
 
