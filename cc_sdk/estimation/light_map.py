@@ -19,6 +19,10 @@ from cc_sdk.frames.shading.maps import site_planes
 from cc_sdk.pictures.orientation import upright_view
 
 _MOST_NODES = 1025
+# The network's own estimate is float32, and its flat map matches that no better.
+FLAT_DEG = 0.01
+# From this spread upwards a map stands by itself. Below, it leans more and more on the one estimate.
+CLEARLY_MIXED_DEG = 4.0
 _PICTURE_SIDE, _WALL = 256, 0.36
 
 

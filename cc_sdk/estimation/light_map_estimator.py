@@ -15,8 +15,8 @@ from cc_sdk.estimation.caches import cached_camera, cached_model
 from cc_sdk.estimation.controls import floored
 from cc_sdk.estimation.estimate import Estimate
 from cc_sdk.estimation.estimator import Estimator
-from cc_sdk.estimation.light_map import LightMap, spread_deg
-from cc_sdk.estimation.photograph_light_map import FLAT_DEG, photograph_lights
+from cc_sdk.estimation.light_map import CLEARLY_MIXED_DEG, FLAT_DEG, LightMap, spread_deg
+from cc_sdk.estimation.photograph_light_map import photograph_lights
 from cc_sdk.files import PathLike
 from cc_sdk.frames import ImageLike, ResolvedFrame, make_thumbnail
 from cc_sdk.frames.shading.maps import ShadingLike
@@ -28,8 +28,6 @@ _STAND_IN_KELVIN = 1e6 / np.linspace(150, 330, 19)
 _VIEWS = (np.s_[:, :], np.s_[::-1, :], np.s_[:, ::-1])
 # Views agree if their least spread is this share of their mean.
 _AGREEMENT = 0.85
-# From this spread upwards the map stands by itself. Below, it leans more and more on the one estimate.
-_CLEARLY_MIXED_DEG = 4.0
 
 
 def estimate_light_map(
@@ -100,7 +98,7 @@ def _lights(
             return None
         to_frame = np.linalg.inv(to_network).T
         own, lights = (np.log(floored(each @ to_frame) * balance / light) for each in (own, lights))
-        offsets.append(lights[view] - own * max(1 - spread / _CLEARLY_MIXED_DEG, 0))
+        offsets.append(lights[view] - own * max(1 - spread / CLEARLY_MIXED_DEG, 0))
         spreads.append(spread)
     # Without a profile, surfaces pass for lights more often, but seldom in every view.
     return light * np.exp(np.mean(offsets, axis=0) * min(min(spreads) / np.mean(spreads) / _AGREEMENT, 1))

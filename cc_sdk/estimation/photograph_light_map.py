@@ -12,17 +12,13 @@ import numpy as np
 from cc_sdk.cameras import REFERENCE_CAMERA
 from cc_sdk.estimation.caches import cached_camera, cached_model
 from cc_sdk.estimation.controls import floored
-from cc_sdk.estimation.light_map import spread_deg
+from cc_sdk.estimation.light_map import CLEARLY_MIXED_DEG, FLAT_DEG, spread_deg
 from cc_sdk.modelfile import LoadedModel
 from cc_sdk.modelfile.zoo import choose_model
 from cc_sdk.tone import CONTRAST, SRGB_TO_TYPICAL_CAMERA, TYPICAL_CAMERA_TO_SRGB, mid_grey, without_shoulder
 
 # A photograph no longer tells its light's temperature, so each mirrored view of it gets another.
 _VIEWS = {5000: np.s_[:, :], 4200: np.s_[::-1, :], 6000: np.s_[:, ::-1]}
-# The network's own estimate is float32, and its flat map matches that no better.
-FLAT_DEG = 0.01
-# From this spread of the map upwards, two lights are taken for certain.
-_CLEARLY_MIXED_DEG = 4.0
 # Cells this near the middle between the two lights, as a share of the distance, belong to neither side.
 _MIXED_BAND = 0.1
 _SMALLEST_SIDE = 0.05
@@ -63,7 +59,7 @@ def _warmth(network: LoadedModel, balanced: np.ndarray) -> tuple[np.ndarray, flo
             return None
         maps.append(np.log(lights[..., 0] / lights[..., 2]))
     # Surfaces pass for lights now and then, but seldom in every view.
-    return np.mean(maps, axis=0), min(min(spreads) / _CLEARLY_MIXED_DEG, 1)
+    return np.mean(maps, axis=0), min(min(spreads) / CLEARLY_MIXED_DEG, 1)
 
 
 def _undone(linear_srgb: np.ndarray) -> np.ndarray:

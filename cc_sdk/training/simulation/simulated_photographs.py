@@ -7,8 +7,8 @@ import numpy as np
 
 from cc_sdk.cameras import REFERENCE_CAMERA, REFERENCE_DAYLIGHT, Camera
 from cc_sdk.color import unit_length
+from cc_sdk.tone import MID_GREY
 
-_MID_GREY = 0.18
 # Where the runtime takes a photograph's pixels as clipped: code 250, in linear light.
 CLIPPED = 0.955
 _USUAL_CAST_MIRED, _LARGEST_CAST_MIRED = 115, 180
@@ -42,14 +42,14 @@ def random_casts(rng: np.random.Generator, count: int, balanced_share: float) ->
 
 def finish(rng: np.random.Generator, image: np.ndarray, cast: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Expose, tone and clip a linear sRGB image. Returns it as the runtime sees it, and the cast on a mid grey."""
-    exposure = rng.lognormal(np.log(_MID_GREY), 0.45) / (np.mean(image) + 1e-6)
+    exposure = rng.lognormal(np.log(MID_GREY), 0.45) / (np.mean(image) + 1e-6)
     contrast, shoulder = (1.0, 0.0) if rng.random() < 0.4 else (rng.uniform(0.9, 1.35), rng.uniform(0, 1.2))
     if not shoulder:
         # A plain rendering has no room for highlights, so it is exposed for them.
         exposure = min(exposure, rng.uniform(0.7, 1.5) / (np.partition(image[..., 1], -40, axis=None)[-40] + 1e-6))
 
     def tone(linear: np.ndarray) -> np.ndarray:
-        curved = _MID_GREY * (np.maximum(linear, 1e-6) / _MID_GREY) ** contrast
+        curved = MID_GREY * (np.maximum(linear, 1e-6) / MID_GREY) ** contrast
         return curved * (1 + shoulder * 0.6) / (1 + shoulder * curved)
 
     toned = tone(image * float(exposure))
